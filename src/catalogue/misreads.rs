@@ -1,0 +1,148 @@
+//! Reads of facts that can never do what was meant: an unknown name, or a value that the fact never has.
+
+use super::Catalogue;
+use super::compiler::Family;
+use super::facts::{FACTS, fact_path};
+use super::system::{Arch, Os};
+use crate::diagnostic::{Diagnostic, Outcome, error};
+use crate::expr::{self, Access, Comparison, Context, Expr, Function, Unbound};
+use crate::tree::Value;
+
+type Respell = fn(&str) -> Option<&'static str>;
+
+/// The values that a fact can have, where they are few.
+struct Range {
+    values: Vec<&'static str>,
+    /// The fact's own spelling of another name for one of them.
+    respell: Respell,
+}
+
+fn range(context: Context, name: &str) -> Option<Range> {
+    let archs = || Arch::all().iter().map(|arch| arch.name);
+    let arch = |name: &str| Arch::named(name).map(|arch| arch.name);
+    let os = |name: &str| Os::named(name.split('-').next()?).map(Os::name);
+    let (values, respell): (Vec<&str>, Respell) = match (context, name) {
+        (Context::Host, "os") => (Os::NAMES.into(), os),
+        (Context::Target, "os") => (Os::NAMES.into_iter().chain(["ios"]).collect(), os),
+        (Context::Host, "arch") | (Context::Target, "archs") => (archs().collect(), arch),
+        (Context::Target, "arch") => (archs().chain(["universal"]).collect(), arch),
+        (Context::Target, "processor") => {
+            let all =
+                Arch::all().iter().flat_map(|arch| [Os::Linux, Os::Macos, Os::Windows].map(|os| arch.processor(os)));
+            (all.flatten().collect(), |name| Arch::named(name).map(|arch| arch.linux))
+        }
+        (Context::Target, "llvm") => {
+            (Arch::all().iter().map(|arch| arch.llvm).chain(["AArch64;X86"]).collect(), |name| {
+                Arch::named(name).map(|arch| arch.llvm)
+            })
+        }
+        (Context::Compiler, "family") => (Family::NAMES.into(), |name| {
+            Family::named(name.trim_end_matches(|char: char| char.is_ascii_digit() || ".-".contains(char)))
+                .map(Family::name)
+        }),
+        _ => return None,
+    };
+    Some(Range { values, respell })
+}
+
+fn single_fact(expr: &Expr) -> Option<(Context, String)> {
+    match fact_path(expr)? {
+        (context, [Access::Key(name)]) if context.is_fact() => Some((context, name.to_ascii_lowercase())),
+        _ => None,
+    }
+}
+
+/// The fact and the other side, if the expression tests a fact for equality with something.
+fn tested_fact(expr: &Expr) -> Option<(&Expr, &Expr)> {
+    let (left, right, is_membership) = match expr {
+        Expr::Compare(Comparison::Equal | Comparison::NotEqual, sides) => (&sides[0], &sides[1], false),
+        Expr::Call(Function::Contains, arguments) => (&arguments[0], &arguments[1], true),
+        _ => return None,
+    };
+    // On text, `contains` looks for a part, and any part may be meant.
+    let is_list = |side: &Expr| {
+        matches!(side, Expr::Call(Function::FromJson, _)) || single_fact(side).is_some_and(|(_, name)| name == "archs")
+    };
+    let tested = [(left, right), (right, left)].into_iter().find(|(fact, _)| single_fact(fact).is_some());
+    tested.filter(|_| !is_membership || is_list(left))
+}
+
+fn never(fact: &Expr, value: &Value) -> Diagnostic {
+    error(format!("`{fact}` is never {}", Expr::Literal(value.clone()))).word(Expr::Literal(value.clone()))
+}
+
+/// Catches a fact compared with a cell's own spelling of it, as in `target.arch == matrix.arch` with `aarch64`.
+pub fn check_spelling(expr: &Expr, value_of: impl FnOnce(&Expr) -> Outcome<Expr>) -> Outcome<()> {
+    let Some((fact, other @ Expr::Read(Context::Matrix, _))) = tested_fact(expr) else { return Ok(()) };
+    let Some(Range { values, respell }) = single_fact(fact).and_then(|(context, name)| range(context, &name)) else {
+        return Ok(());
+    };
+    let Expr::Literal(Value::Text(text)) = value_of(other)? else { return Ok(()) };
+    match respell(&text).filter(|_| !values.iter().any(|own| own.eq_ignore_ascii_case(&text))) {
+        Some(right) => Err(error(format!("`{fact}` is never '{text}', the value of `{other}`"))
+            .word(other)
+            .help(format!("the fact is spelled '{right}'"))),
+        None => Ok(()),
+    }
+}
+
+impl Catalogue {
+    /// Looks at every part of an expression, reached or not.
+    pub fn misreads(&self, expr: &Expr) -> Vec<Diagnostic> {
+        let mut faults = Vec::new();
+        expr.walk(&mut |part| faults.extend(self.check_name(part).and_then(|()| self.check_test(part)).err()));
+        faults
+    }
+
+    fn check_name(&self, expr: &Expr) -> Outcome<()> {
+        let Some((context, path)) = fact_path(expr) else { return Ok(()) };
+        let Some((_, common, further)) = FACTS.iter().find(|(own, ..)| *own == context) else { return Ok(()) };
+        let attributes =
+            self.runners().filter(|_| context == Context::Host).flat_map(|runner| runner.attributes.keys());
+        let names: Vec<&str> = common.iter().copied().chain(attributes.map(|key| &**key)).collect();
+        match path.first() {
+            Some(Access::Key(name)) if !names.iter().chain(*further).any(|own| own.eq_ignore_ascii_case(name)) => {
+                Err(error(format!("unknown fact `{}.{name}`", context.name())).word(expr).suggest(name, names))
+            }
+            None | Some(Access::Every) => {
+                Err(error(format!("`{}` cannot be read as a whole", context.name())).word(expr).suggest("", names))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn check_test(&self, expr: &Expr) -> Outcome<()> {
+        let Some((fact, other)) = tested_fact(expr) else { return Ok(()) };
+        let Some((context, name)) = single_fact(fact) else { return Ok(()) };
+        let constant = expr::fold(other, &Unbound).ok().and_then(|folded| folded.known().cloned());
+        let candidates = constant.map(crate::tree::Node::new);
+        // Null and empty text stand for a fact that a matrix lacks.
+        for value in candidates.iter().flat_map(|node| node.items()).filter(|value| !value.is_empty_text()) {
+            self.check_value(fact, context, &name, value)?;
+        }
+        Ok(())
+    }
+
+    fn check_value(&self, fact: &Expr, context: Context, name: &str, value: &Value) -> Outcome<()> {
+        let text = value.to_text();
+        let is_word = crate::number::from_text(&text).is_nan() && value.as_str().is_some();
+        match (context, name) {
+            (Context::Host, "retired" | "bare") | (Context::Target, "cross" | "runnable") if is_word => {
+                Err(never(fact, value).help("it is a boolean: write `true` or `false` without quotes"))
+            }
+            (Context::Compiler, "major") if is_word => Err(never(fact, value).help("it is a number, such as 14")),
+            (Context::Host, "label") if self.runner(&text).is_none() => {
+                Err(never(fact, value).suggest(&text, self.runners().map(|runner| &runner.label)))
+            }
+            _ => match range(context, name) {
+                Some(Range { values, respell }) if !values.iter().any(|own| own.eq_ignore_ascii_case(&text)) => {
+                    Err(match respell(&text) {
+                        Some(right) => never(fact, value).help(format!("write '{right}'")),
+                        None => never(fact, value).suggest(&text, values),
+                    })
+                }
+                _ => Ok(()),
+            },
+        }
+    }
+}

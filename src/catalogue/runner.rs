@@ -1,0 +1,137 @@
+//! Hosted runners, and the user's own from `[runners]`.
+
+use std::rc::Rc;
+
+use super::compiler::Request;
+use super::system::{Arch, Os};
+use super::table::rows;
+use crate::config::keys;
+use crate::diagnostic::{Outcome, error, nearest};
+use crate::source::Span;
+use crate::tree::{Entry, Map, Node, Value};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Live,
+    Deprecated,
+    Retired,
+}
+
+#[derive(Clone, Debug)]
+pub struct Runner {
+    pub label: Rc<str>,
+    /// Where `[runners]` declares or corrects it.
+    pub span: Span,
+    /// `None` when it is the label.
+    custom_runs_on: Option<Node>,
+    pub os: Option<Os>,
+    pub arch: Option<&'static Arch>,
+    /// This and the other fixed text is empty for the user's own runners. `runners.txt` explains it.
+    pub version: &'static str,
+    pub image: &'static str,
+    pub end: &'static str,
+    pub successor: &'static str,
+    pub sibling: &'static str,
+    pub status: Status,
+    /// Whether a bare `ubuntu`, `macos` or `windows` may pick it.
+    pub is_pickable: bool,
+    pub price: Option<f64>,
+    /// Replaces what the image offers.
+    pub compilers: Option<Vec<Request>>,
+    pub attributes: Map,
+}
+
+impl Runner {
+    pub(super) fn hosted() -> impl Iterator<Item = Self> {
+        rows(include_str!("data/runners.txt")).map(
+            |[label, os, version, arch, image, price, status, end, successor, sibling]| Self {
+                os: Os::named(os),
+                arch: Arch::named(arch),
+                version,
+                image,
+                end,
+                successor,
+                sibling,
+                status: match status {
+                    "deprecated" => Status::Deprecated,
+                    "retired" => Status::Retired,
+                    _ => Status::Live,
+                },
+                is_pickable: matches!(status, "default" | "deprecated"),
+                price: price.parse().ok(),
+                ..Self::unknown(label.into())
+            },
+        )
+    }
+
+    pub(super) fn unknown(label: Rc<str>) -> Self {
+        Self {
+            label,
+            span: Span::NONE,
+            custom_runs_on: None,
+            os: None,
+            arch: None,
+            version: "",
+            image: "",
+            end: "",
+            successor: "",
+            sibling: "",
+            status: Status::Live,
+            is_pickable: false,
+            price: None,
+            compilers: None,
+            attributes: Map::default(),
+        }
+    }
+
+    pub fn runs_on(&self) -> Value {
+        self.custom_runs_on.as_ref().map_or_else(|| self.label.clone().into(), |node| node.value.clone())
+    }
+
+    /// Applies one key of `[runners.NAME]`.
+    pub(super) fn correct(&mut self, entry: &Entry) -> Outcome<()> {
+        let node = &entry.node;
+        let what = format!("`{}`", entry.key);
+        let unknown = |kind: &str, name: &str| error(format!("unknown {kind} `{name}`")).at(node.span);
+        match &*entry.key {
+            "runs-on" => {
+                if node.children().next().is_none() && node.as_str().is_none_or(str::is_empty) {
+                    return Err(
+                        error("`runs-on` must be a label, a list of labels or a table with `group`").at(node.span)
+                    );
+                }
+                // It is now the user's machine, whatever became of GitHub's.
+                (self.custom_runs_on, self.status) = (Some(node.clone()), Status::Live);
+            }
+            "os" => {
+                let name = node.expect_text(&what)?;
+                self.os = Some(Os::named(name).ok_or_else(|| unknown("system", name).suggest(name, Os::NAMES))?);
+            }
+            "arch" => {
+                let name = node.expect_text(&what)?;
+                let arch = Arch::named_on(name, self.os);
+                self.arch = Some(arch.ok_or_else(|| unknown("architecture", name).suggest(name, Arch::spellings()))?);
+            }
+            "compilers" => self.compilers = Some(node.items().iter().map(Request::parse).collect::<Outcome<_>>()?),
+            "price" => {
+                let price = node.to_text().parse().ok().filter(|price: &f64| (0.0..1000.0).contains(price));
+                self.price = Some(
+                    price.ok_or_else(|| error("`price` must be dollars per minute, such as 0.008").at(node.span))?,
+                );
+            }
+            key => {
+                // Attributes are free, but a near miss of a long key is a typing mistake.
+                if let Some(meant) =
+                    nearest(key, &["runs-on", "compilers"]).filter(|meant| key.len() + 1 >= meant.len())
+                {
+                    return Err(entry.unknown("a runner", [meant]));
+                }
+                if let Some(known) = keys::RUNNER.iter().find(|known| known.name.eq_ignore_ascii_case(key)) {
+                    return Err(entry.unknown("a runner", [known.name]));
+                }
+                self.attributes.0.push(entry.clone());
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,96 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::{Parser, Subcommand, ValueEnum};
+
+use crate::report::explain::Term;
+
+/// Expands matrix.toml and workflow templates into GitHub Actions workflows.
+#[derive(Parser)]
+#[command(name = "matrixgen", version, after_help = "Exit codes: 0 fine, 1 workflows are stale, 2 bad input or usage.")]
+pub struct Arguments {
+    /// The project's folder [default: the nearest one upwards that has matrix.toml]
+    #[arg(short = 'C', value_name = "DIR", global = true)]
+    pub directory: Option<PathBuf>,
+
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Write the workflows that changed, and remove those whose template is gone
+    Generate {
+        /// Generate again whenever a source changes
+        #[arg(long)]
+        watch: bool,
+        /// Fail rather than replace an action's version by one that is not known to be newer
+        #[arg(long)]
+        keep_bumps: bool,
+    },
+    /// Show what is stale, and write nothing
+    Check,
+    /// List jobs, runners and prices
+    List {
+        #[arg(long, value_enum, default_value_t = Format::Table)]
+        format: Format,
+        /// Only this matrix and its jobs
+        #[arg(long, value_name = "NAME")]
+        matrix: Option<String>,
+    },
+    /// Say why cells exist or do not, and where their values come from
+    Explain {
+        /// A value or fact that the cells have, such as os=macos-15 or target.arch=arm64
+        #[arg(value_name = "KEY=VALUE", value_parser = Term::parse, required_unless_present = "matrix")]
+        terms: Vec<Term>,
+        /// Only this matrix
+        #[arg(long, value_name = "NAME")]
+        matrix: Option<String>,
+    },
+    /// Compare the jobs with those of a git revision
+    Diff {
+        #[arg(value_name = "REV", default_value = "HEAD")]
+        revision: String,
+    },
+    /// Turn existing workflows into matrix.toml and templates that run the same jobs
+    Import {
+        /// Keep every matrix native, instead of splitting it into jobs
+        #[arg(long)]
+        compact: bool,
+        /// Show the result, and write nothing
+        #[arg(long)]
+        dry_run: bool,
+        /// The workflows to import [default: all]
+        #[arg(value_name = "FILE")]
+        files: Vec<PathBuf>,
+    },
+    /// Write a starter matrix and template that fit the repository
+    Init {
+        /// Also write the check and regenerate workflows, using matrixgen's action from there
+        #[arg(long, value_name = "OWNER/REPO@REF", value_parser = crate::init::parse_action)]
+        action: Option<String>,
+    },
+    /// Rewrite retired and deprecated runners to their successors in the sources
+    Upgrade,
+    /// Copy action versions that a bot changed in generated files back to the sources
+    Adopt,
+    /// Print the JSON Schema for matrix.toml
+    Schema,
+    /// Print completions for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    /// Every job, with totals by runner
+    Table,
+    /// The same for programs
+    Json,
+    /// Systems against compilers, for each matrix
+    Markdown,
+    /// The graph of `needs`
+    Mermaid,
+    /// One matrix, for `fromJSON`
+    Include,
+}

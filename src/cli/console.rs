@@ -1,0 +1,158 @@
+//! Printing: colour only on a terminal, no panic on a closed pipe, and GitHub's annotations and summary on a runner.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use super::{Finished, Stop};
+use crate::diagnostic::{Diagnostics, Outcome, Severity, counted, error, printable};
+use crate::report::markup::fenced;
+use crate::source::Sources;
+
+/// Past this many, more errors only bury the first.
+const MOST_DIAGNOSTICS: usize = 50;
+
+pub struct Console {
+    is_on_runner: bool,
+}
+
+pub struct Annotation<'a> {
+    pub severity: Severity,
+    /// Relative to the project.
+    pub path: Option<&'a str>,
+    /// Line and column of the start, and of the end.
+    pub range: [(usize, usize); 2],
+    pub message: String,
+}
+
+impl Console {
+    pub fn from_environment() -> Self {
+        Self { is_on_runner: std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true") }
+    }
+
+    /// Output for programs, byte for byte. A reader that has left is no failure, but a full disk is.
+    pub fn data(&self, bytes: &[u8]) -> Finished {
+        let mut out = io::stdout().lock();
+        self.written(out.write_all(bytes).and_then(|()| out.flush()))
+    }
+
+    /// Output for people.
+    pub fn show(&self, text: &str) -> Finished {
+        self.written(self.write(anstream::stdout(), text))
+    }
+
+    /// One line on what was done.
+    pub fn say(&self, line: &str) {
+        let _ = self.write(anstream::stdout(), &format!("{}\n", printable(line)));
+    }
+
+    fn written(&self, result: io::Result<()>) -> Finished {
+        let result =
+            result.or_else(|fault| if fault.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(fault) });
+        self.take(result.map_err(|fault| error(format!("cannot write the output: {fault}"))))
+    }
+
+    fn write<S: anstream::stream::RawStream + anstream::stream::AsLockedWrite>(
+        &self,
+        stream: anstream::AutoStream<S>,
+        text: &str,
+    ) -> io::Result<()> {
+        // Stripping it all at once saves a system call for each line.
+        let is_plain = self.is_on_runner || stream.current_choice() == anstream::ColorChoice::Never;
+        let plain = is_plain.then(|| anstream::adapter::strip_str(text).to_string());
+        let mut stream = stream;
+        match plain {
+            Some(plain) if self.is_on_runner => stream.write_all(disarmed(&plain).as_bytes()),
+            plain => stream.write_all(plain.as_deref().unwrap_or(text).as_bytes()),
+        }
+    }
+
+    /// For a failure that has no place in a source.
+    pub fn take<T>(&self, outcome: Outcome<T>) -> Finished<T> {
+        let mut diagnostics = Diagnostics::default();
+        let value = diagnostics.take(outcome);
+        self.report(diagnostics, &Sources::default(), Path::new(""))?;
+        value.ok_or(Stop::Failed)
+    }
+
+    pub fn report(&self, diagnostics: Diagnostics, sources: &Sources, root: &Path) -> Finished {
+        let has_errors = diagnostics.has_errors();
+        let all = diagnostics.into_sorted();
+        let mut text = String::new();
+        for own in all.chunk_by(|left, right| left.severity == right.severity) {
+            for diagnostic in own.iter().take(MOST_DIAGNOSTICS) {
+                text += &format!("{}\n\n", diagnostic.render(sources));
+                let place = diagnostic.place(sources);
+                let source = sources.get(place.file).filter(|_| self.is_on_runner);
+                let range = source
+                    .map_or([(1, 1); 2], |source| [place.start(), place.end()].map(|offset| source.position(offset)));
+                let message =
+                    [&*diagnostic.title].into_iter().chain(diagnostic.advice()).collect::<Vec<_>>().join("\n");
+                self.annotate(
+                    &Annotation { severity: diagnostic.severity, path: source.map(|own| &*own.path), range, message },
+                    root,
+                );
+            }
+            let hidden = own.len().saturating_sub(MOST_DIAGNOSTICS);
+            text.extend((hidden > 0).then(|| format!("... and {}.\n\n", counted(hidden, "more message"))));
+        }
+        if !text.is_empty() {
+            let _ = self.write(anstream::stderr(), &text);
+        }
+        if !has_errors {
+            return Ok(());
+        }
+        self.summarize(|| {
+            format!(
+                "### matrixgen found mistakes\n\n{}",
+                fenced("text", &anstream::adapter::strip_str(&text).to_string())
+            )
+        });
+        Err(Stop::Failed)
+    }
+
+    /// The runner reads commands from both streams. This uses stderr, so that stdout stays data.
+    pub fn annotate(&self, annotation: &Annotation, root: &Path) {
+        if !self.is_on_runner {
+            return;
+        }
+        let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
+        let place = annotation.path.map_or(String::new(), |path| {
+            let file = data(&in_workspace(root, path)).replace(':', "%3A").replace(',', "%2C");
+            let [(line, column), (last_line, last_column)] = annotation.range;
+            let columns = if line == last_line && column < last_column {
+                format!(",col={column},endColumn={last_column}")
+            } else {
+                String::new()
+            };
+            format!("file={file},line={line},endLine={last_line}{columns},")
+        });
+        let level = if annotation.severity == Severity::Error { "error" } else { "warning" };
+        let _ = writeln!(io::stderr(), "::{level} {place}title=matrixgen::{}", data(&annotation.message));
+    }
+
+    /// Adds Markdown to the step's summary. Failing to is not worth failing the step.
+    pub fn summarize(&self, markdown: impl FnOnce() -> String) {
+        // GitHub drops a summary of over 1 MiB whole.
+        const MOST_BYTES: usize = 1_000_000;
+        let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|_| self.is_on_runner) else { return };
+        let text = markdown();
+        let file = std::fs::OpenOptions::new().create(true).append(true).open(path);
+        let _ = file.and_then(|mut file| writeln!(file, "{}", &text[..text.floor_char_boundary(MOST_BYTES)]));
+    }
+}
+
+/// Annotations name files from the top of the workspace.
+fn in_workspace(root: &Path, path: &str) -> String {
+    let workspace = std::env::var_os("GITHUB_WORKSPACE").map(PathBuf::from).and_then(|own| own.canonicalize().ok());
+    let below = workspace.and_then(|workspace| Some(root.strip_prefix(workspace).ok()?.to_owned())).unwrap_or_default();
+    below.iter().map(|part| part.to_string_lossy()).chain([path.into()]).collect::<Vec<_>>().join("/")
+}
+
+/// The runner takes a line for a command if it starts with `::`, after any blanks, or has `##[` anywhere.
+fn disarmed(text: &str) -> String {
+    let line = |line: &str| {
+        let could_be_command = line.chars().find(char::is_ascii_graphic) == Some(':');
+        format!("{}{}", if could_be_command { "|" } else { "" }, line.replace("##[", "## ["))
+    };
+    text.split_inclusive(['\n', '\r']).map(line).collect()
+}

@@ -1,0 +1,72 @@
+//! `generate`.
+
+use indexmap::IndexSet;
+
+use super::disk::Change;
+use super::{Finished, Session};
+use crate::diagnostic::{Diagnostics, counted, error};
+use crate::maintain::actions;
+use crate::project::{Files, Project, Rendered};
+use crate::sync::{self, Drift};
+
+pub fn run(session: &Session, keeps_bumps: bool) -> Finished {
+    let (project, rendered) = session.render(&session.disk)?;
+    write(session, &project, &rendered, keeps_bumps)
+}
+
+pub fn drifts<'a>(
+    session: &Session,
+    files: &dyn Files,
+    project: &Project,
+    rendered: &'a Rendered,
+) -> Finished<Vec<Drift<'a>>> {
+    let mut diagnostics = Diagnostics::default();
+    let drifts = sync::drifts(project, &rendered.workflows, files, &mut diagnostics);
+    session.report(diagnostics, &project.sources).map(|()| drifts)
+}
+
+fn write(session: &Session, project: &Project, rendered: &Rendered, keeps_bumps: bool) -> Finished {
+    let drifts = drifts(session, &session.disk, project, rendered)?;
+    let mut diagnostics = Diagnostics::default();
+    let mut lines = Vec::new();
+    for drift in &drifts {
+        lines.push(match drift {
+            Drift::Missing(workflow) | Drift::Stale(workflow, _) => {
+                format!("wrote {} ({})", workflow.path, counted(workflow.job_count(), "job"))
+            }
+            Drift::Orphaned { path, .. } => format!("removed {path}"),
+        });
+        let Drift::Stale(workflow, text) = drift else { continue };
+        let mut versions = IndexSet::new();
+        for usage in actions::changed_usages(workflow, text, &project.sources) {
+            let change = format!("{} {} -> {}", usage.in_file.action, usage.in_file, usage.in_sources);
+            if keeps_bumps && usage.may_be_bump() {
+                let help = "`matrixgen adopt` keeps the file's version; `matrixgen generate` without `--keep-bumps` replaces it";
+                diagnostics.push(
+                    error(format!("this could undo an update in {}: {change}", workflow.path))
+                        .at(usage.span)
+                        .help(help),
+                );
+            }
+            versions.insert(format!("  {change}"));
+        }
+        lines.extend(versions);
+    }
+    session.report(diagnostics, &project.sources)?;
+    let is_orphan = |drift: &Drift| matches!(drift, Drift::Orphaned { .. });
+    let changes: Vec<_> = drifts
+        .iter()
+        .map(|drift| (drift.path(), if is_orphan(drift) { Change::Remove } else { Change::Generate(drift.texts().1) }))
+        .collect();
+    session.console.take(session.disk.apply(&changes))?;
+    if lines.is_empty() {
+        lines.push(all_current(rendered));
+    }
+    lines.iter().for_each(|line| session.console.say(line));
+    Ok(())
+}
+
+pub fn all_current(rendered: &Rendered) -> String {
+    let count = rendered.workflows.len();
+    format!("{} {} current", counted(count, "workflow"), if count == 1 { "is" } else { "are" })
+}

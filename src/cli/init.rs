@@ -1,0 +1,21 @@
+//! `init`.
+
+use super::disk::Change;
+use super::{Finished, Session};
+use crate::diagnostic::Diagnostics;
+use crate::init;
+use crate::project::Project;
+
+pub fn run(session: &Session, action: Option<&str>) -> Finished {
+    let (disk, console) = (&session.disk, session.console);
+    let mut diagnostics = Diagnostics::default();
+    let project = Project::load(disk, &mut diagnostics);
+    session.report(diagnostics, &project.sources)?;
+    let starter = console.take(init::plan(disk, &project, action))?;
+    console.take(
+        disk.apply(&starter.files.iter().map(|(path, text)| (&**path, Change::Create(text))).collect::<Vec<_>>()),
+    )?;
+    starter.files.iter().for_each(|(path, _)| console.say(&format!("wrote {path}")));
+    starter.kept.iter().for_each(|path| console.say(&format!("kept {path} as it is")));
+    console.show(&format!("\n{}", starter.advice))
+}

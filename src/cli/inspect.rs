@@ -1,0 +1,77 @@
+//! `list`, `explain` and `diff`, which write no file.
+
+use super::args::Format;
+use super::git::Revision;
+use super::{Finished, Session};
+use crate::diagnostic::{Diagnostics, error};
+use crate::matrix::Matrix;
+use crate::project::{Files, Project};
+use crate::report::changes_text::{self, Medium};
+use crate::report::explain::{self, Term};
+use crate::report::{changes, graph, grid, inventory, listing};
+use crate::workflow::{Detail, Workflow, header};
+
+pub fn list(session: &Session, format: Format, only: Option<&str>) -> Finished {
+    let (project, rendered) = session.render(&session.disk)?;
+    let matrices: Vec<&Matrix> = match only {
+        Some(name) => session.take(rendered.matrices.find(name), &project.sources)?.into_iter().collect(),
+        None => rendered.matrices.0.values().flatten().collect(),
+    };
+    let mut checks = inventory::checks(&rendered.workflows, &rendered.catalogue, Detail::NameAndRunner);
+    checks.retain(|check| {
+        only.is_none() || matrices.iter().any(|matrix| check.job.matrix.as_ref() == Some(&matrix.name))
+    });
+    let console = session.console;
+    match (format, &matrices[..]) {
+        (Format::Table, _) => console.show(&listing::table(&checks, &matrices)),
+        (Format::Json, _) => console.data(listing::json(&checks, &matrices).as_bytes()),
+        (Format::Markdown, _) => console.show(&grid::write(&checks, &matrices)),
+        (Format::Mermaid, _) => console.show(&graph::mermaid(&checks)),
+        (Format::Include, [matrix]) => {
+            console.data(session.take(listing::include(matrix), &project.sources)?.as_bytes())
+        }
+        (Format::Include, _) => {
+            console.take(Err(error("`--format include` needs `--matrix NAME`").suggest("", rendered.matrices.0.keys())))
+        }
+    }
+}
+
+/// Works despite mistakes in the sources, since finding their cause is what it is for.
+pub fn explain(session: &Session, terms: &[Term], only: Option<&str>) -> Finished {
+    let mut diagnostics = Diagnostics::default();
+    let project = Project::load(&session.disk, &mut diagnostics);
+    let is_readable = !diagnostics.has_errors();
+    let rendered = project.render(&mut diagnostics);
+    if is_readable {
+        let known = only.map_or(Ok(None), |name| rendered.matrices.find(name));
+        let text = diagnostics.take(known.and_then(|_| explain::explain(terms, only, &project, &rendered)));
+        session.console.show(&text.unwrap_or_default())?;
+    }
+    session.report(diagnostics, &project.sources)
+}
+
+pub fn diff(session: &Session, name: &str) -> Finished {
+    let (project, now) = session.render(&session.disk)?;
+    let revision = session.console.take(Revision::open(session.disk.root(), name))?;
+    let mut faults = Diagnostics::default();
+    let (_, mut then) = Project::render_leniently(&revision, &mut faults);
+    if faults.has_errors() {
+        then.workflows.clear();
+    }
+    // The files stand in where there were no sources, as before an import, or none that render.
+    let paths = session.console.take(revision.yaml_paths(&project.config.folders.workflows))?;
+    let has = |workflows: &[Workflow], path: &str| workflows.iter().any(|own| own.path == path);
+    let unrendered =
+        paths.iter().filter(|path| !has(&then.workflows, path)).filter_map(|path| revision.source(path).ok()?);
+    let is_ours = |source: &crate::source::Source| {
+        has(&now.workflows, &source.path) || header::is_generated(&source.path, &source.text)
+    };
+    let committed: Vec<Workflow> = unrendered.filter(is_ours).filter_map(|source| Workflow::read(&source)).collect();
+    then.workflows.extend(committed);
+
+    let [before, after] =
+        [&then, &now].map(|own| inventory::checks(&own.workflows, &own.catalogue, Detail::Everything));
+    let changes = changes::compare(&before, &after);
+    session.console.summarize(|| changes_text::write(&changes, name, Medium::Markdown));
+    session.console.show(&changes_text::write(&changes, name, Medium::Terminal))
+}

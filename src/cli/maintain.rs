@@ -1,0 +1,77 @@
+//! `upgrade` and `adopt`, which edit the sources.
+
+use super::disk::Change;
+use super::{Finished, Session, generate};
+use crate::diagnostic::Diagnostics;
+use crate::maintain::{actions, upgrade};
+use crate::project::{Changed, FileSet, Files, Project};
+use crate::report::{changes, inventory};
+use crate::workflow::{Detail, Workflow, header};
+
+fn save(session: &Session, changes: &FileSet) -> Finished {
+    let changes: Vec<(&str, Change)> = changes.iter().map(|(path, text)| (&**path, Change::Save(text))).collect();
+    session.console.take(session.disk.apply(&changes))
+}
+
+pub fn upgrade(session: &Session) -> Finished {
+    let mut diagnostics = Diagnostics::default();
+    let (project, before) = Project::render_leniently(&session.disk, &mut diagnostics);
+    if diagnostics.has_errors() {
+        return session.report(diagnostics, &project.sources);
+    }
+    let say = |line: String| session.console.say(&line);
+    let plan = upgrade::plan(&session.disk);
+    plan.stuck.iter().for_each(|(runner, reason)| say(format!("left {} alone: {reason}", runner.label)));
+    if plan.moved.is_empty() && plan.stuck.is_empty() {
+        say("no runner is retired or deprecated".to_owned());
+        return Ok(());
+    }
+    let changed = Changed { base: &session.disk, changes: &plan.changes };
+    let (upgraded, after) = Project::render_leniently(&changed, &mut Diagnostics::default());
+    generate::drifts(session, &changed, &upgraded, &after)?;
+    save(session, &plan.changes)?;
+    plan.moved.iter().for_each(|runner| say(format!("{} -> {}", runner.label, runner.successor)));
+    plan.containers.into_iter().for_each(say);
+    plan.changes.keys().for_each(|path| say(format!("edited {path}")));
+
+    let [old, new] =
+        [&before, &after].map(|own| inventory::checks(&own.workflows, &own.catalogue, Detail::NameAndRunner));
+    let changes = changes::compare(&old, &new);
+    if !changes.vanished.is_empty() {
+        say("These check names change. Update branch protection if it requires one:".to_owned());
+        changes.vanished.iter().for_each(|name| say(format!("  - {name}")));
+        let appearing = changes.added.iter().chain(changes.renamed.iter().map(|(_, new)| new));
+        appearing.for_each(|check| say(format!("  + {}", check.run.check_name)));
+    }
+    generate::run(session, false)
+}
+
+pub fn adopt(session: &Session) -> Finished {
+    let (project, rendered) = session.render(&session.disk)?;
+    let mut usages = Vec::new();
+    for workflow in &rendered.workflows {
+        let Workflow { path, .. } = workflow;
+        let text = session.console.take(session.disk.text(path))?.filter(|text| header::is_generated(path, text));
+        usages.extend(text.map(|text| actions::usages(workflow, &text, &project.sources)).unwrap_or_default());
+    }
+    let mut diagnostics = Diagnostics::default();
+    let adoption = actions::adopt(&usages, &project.sources, &mut diagnostics);
+    session.report(diagnostics, &project.sources)?;
+    if adoption.changes.is_empty() {
+        session.console.say("the generated files have the action versions of their sources");
+        return Ok(());
+    }
+    let changed = Changed { base: &session.disk, changes: &adoption.changes };
+    let mut diagnostics = Diagnostics::default();
+    let (adopted, rendered) = Project::render_leniently(&changed, &mut diagnostics);
+    if diagnostics.has_errors() {
+        return session.report(diagnostics, &adopted.sources);
+    }
+    let is_current = generate::drifts(session, &changed, &adopted, &rendered)?.is_empty();
+    save(session, &adoption.changes)?;
+    adoption.lines.iter().for_each(|line| session.console.say(line));
+    if !is_current {
+        session.console.say("other things differ too: run `matrixgen generate`");
+    }
+    Ok(())
+}

@@ -1,0 +1,97 @@
+//! The command layer: the only code that touches files or the environment, or prints.
+
+mod args;
+mod check;
+mod console;
+mod disk;
+mod generate;
+mod git;
+mod import;
+mod init;
+mod inspect;
+mod maintain;
+mod watch;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+
+use self::args::{Arguments, Command};
+use self::console::Console;
+use self::disk::Disk;
+use crate::config;
+use crate::diagnostic::{Diagnostics, Outcome};
+use crate::project::{Files, Project, Rendered};
+use crate::source::Sources;
+
+/// Why a command did not succeed. The reason has been printed.
+#[derive(Clone, Copy)]
+enum Stop {
+    Stale = 1,
+    Failed = 2,
+}
+
+type Finished<T = ()> = Result<T, Stop>;
+
+/// Runs the command line of this process, as the `matrixgen` binary does.
+///
+/// The code is 0 on success, 1 if workflows are stale, and 2 for bad input or usage.
+pub fn run() -> ExitCode {
+    let Arguments { directory, command } = Arguments::parse();
+    let console = Console::from_environment();
+    let may_be_new = matches!(command, Command::Init { .. } | Command::Import { .. });
+    let open = || Ok(Session { disk: console.take(Disk::find(directory.as_deref(), may_be_new))?, console: &console });
+    let finished = match command {
+        Command::Generate { watch: true, keep_bumps } => open().and_then(|session| watch::run(&session, keep_bumps)),
+        Command::Generate { keep_bumps, .. } => open().and_then(|session| generate::run(&session, keep_bumps)),
+        Command::Check => open().and_then(|session| check::run(&session)),
+        Command::List { format, matrix } => {
+            open().and_then(|session| inspect::list(&session, format, matrix.as_deref()))
+        }
+        Command::Explain { terms, matrix } => {
+            open().and_then(|session| inspect::explain(&session, &terms, matrix.as_deref()))
+        }
+        Command::Diff { revision } => open().and_then(|session| inspect::diff(&session, &revision)),
+        Command::Import { compact, dry_run, files } => {
+            open().and_then(|session| import::run(&session, &files, compact, dry_run))
+        }
+        Command::Init { action } => open().and_then(|session| init::run(&session, action.as_deref())),
+        Command::Upgrade => open().and_then(|session| maintain::upgrade(&session)),
+        Command::Adopt => open().and_then(|session| maintain::adopt(&session)),
+        Command::Schema => console.data(format!("{:#}\n", config::schema()).as_bytes()),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "matrixgen", &mut script);
+            console.data(&script)
+        }
+    };
+    finished.map_or_else(|stop| ExitCode::from(stop as u8), |()| ExitCode::SUCCESS)
+}
+
+/// A project on disk, and somewhere to report.
+struct Session<'a> {
+    disk: Disk,
+    console: &'a Console,
+}
+
+impl Session<'_> {
+    /// Prints the diagnostics, and fails if any is an error.
+    fn report(&self, diagnostics: Diagnostics, sources: &Sources) -> Finished {
+        self.console.report(diagnostics, sources, self.disk.root())
+    }
+
+    fn take<T>(&self, outcome: Outcome<T>, sources: &Sources) -> Finished<T> {
+        let mut diagnostics = Diagnostics::default();
+        let value = diagnostics.take(outcome);
+        self.report(diagnostics, sources)?;
+        value.ok_or(Stop::Failed)
+    }
+
+    fn render(&self, files: &dyn Files) -> Finished<(Project, Rendered)> {
+        let mut diagnostics = Diagnostics::default();
+        let project = Project::load(files, &mut diagnostics);
+        let rendered = project.render(&mut diagnostics);
+        self.report(diagnostics, &project.sources)?;
+        Ok((project, rendered))
+    }
+}

@@ -1,0 +1,115 @@
+//! `matrix.toml`, read and checked but not yet expanded.
+
+mod declaration;
+pub mod keys;
+mod rule;
+mod schema;
+mod toml;
+pub mod write;
+
+use std::rc::Rc;
+
+use indexmap::IndexMap;
+
+pub use self::declaration::{Declaration, Sample};
+pub use self::rule::{Effect, Rule};
+pub use self::schema::schema;
+pub use self::toml::read as read_toml;
+use crate::diagnostic::{Diagnostics, Outcome, error};
+use crate::source::FileId;
+use crate::tree::{Entry, Map, Node};
+
+pub const FILE_NAME: &str = "matrix.toml";
+
+pub struct Folders {
+    pub templates: String,
+    pub workflows: String,
+}
+
+impl Default for Folders {
+    fn default() -> Self {
+        Self { templates: ".github/templates".to_owned(), workflows: ".github/workflows".to_owned() }
+    }
+}
+
+#[derive(Default)]
+pub struct Config {
+    /// The file's own tree, for the commands that edit it.
+    pub written: Map,
+    pub folders: Folders,
+    pub allow_retired: Vec<Node>,
+    /// Not a setting: commands that look at old sources turn it on.
+    pub allows_any_retired: bool,
+    pub runners: Map,
+    pub rules: Vec<Rc<Rule>>,
+    /// `None` where the declaration has a mistake, which has been reported.
+    pub matrices: IndexMap<Rc<str>, Option<Declaration>>,
+}
+
+impl Config {
+    /// Fails only on what makes the rest unreadable. Other mistakes go to `diagnostics`.
+    pub fn read(text: &str, file: FileId, diagnostics: &mut Diagnostics) -> Outcome<Self> {
+        let written = read_toml(text, file)?;
+        let mut config = Self { folders: read_folders(&written)?, ..Self::default() };
+        keys::check(&written, keys::TOP_LEVEL, FILE_NAME, diagnostics);
+        if let Some(labels) = written.get("allow-retired") {
+            config.allow_retired =
+                diagnostics.take(texts(labels, "a label").map(|_| labels.items().to_vec())).unwrap_or_default();
+        }
+        if let Some(runners) = written.get("runners") {
+            config.runners = runners.expect_map("`runners`")?.clone();
+        }
+        let errors = diagnostics.error_count();
+        config.rules = Rule::read_all(written.get("rules"), diagnostics);
+        // Cells built without one of the rules would only draw errors that are echoes of this one.
+        let are_rules_sound = diagnostics.error_count() == errors;
+        if let Some(matrices) = written.get("matrix") {
+            let matrices =
+                matrices.expect_map("`matrix`").map_err(|fault| fault.help("start each with `[matrix.NAME]`"))?;
+            let read = |entry: &Entry| {
+                (entry.key.clone(), Declaration::read(entry, matrices, diagnostics).filter(|_| are_rules_sound))
+            };
+            config.matrices = matrices.iter().map(read).collect();
+        }
+        Ok(Self { written, ..config })
+    }
+}
+
+fn texts(node: &Node, what: &str) -> Outcome<Vec<Rc<str>>> {
+    node.items().iter().map(|item| item.expect_text(what).cloned()).collect()
+}
+
+fn read_folders(written: &Map) -> Outcome<Folders> {
+    let defaults = Folders::default();
+    let read = |key: &str, default: String| written.get(key).map_or(Ok(default), |node| folder(node, key));
+    let folders = Folders {
+        templates: read("templates", defaults.templates)?,
+        workflows: read("workflows", defaults.workflows)?,
+    };
+    let recipes = format!("{}/recipes", folders.templates);
+    match written.get("workflows").or(written.get("templates")) {
+        Some(node) if [&folders.templates, &recipes].iter().any(|own| own.eq_ignore_ascii_case(&folders.workflows)) => {
+            Err(error("`templates` and `workflows` must be different folders")
+                .at(node.span)
+                .note("generated files would replace their own sources"))
+        }
+        _ => Ok(folders),
+    }
+}
+
+/// With `/` between its parts, so that the output is the same on every system.
+fn folder(node: &Node, key: &str) -> Outcome<String> {
+    let path = node.expect_text(&format!("`{key}`"))?;
+    let parts: Vec<&str> = path.split(['/', '\\']).filter(|part| !["", "."].contains(part)).collect();
+    let is_unusable = |part: &&str| {
+        *part == ".."
+            || part.eq_ignore_ascii_case(".git")
+            || part.contains(|char: char| char == ':' || char.is_control())
+    };
+    if parts.is_empty() || path.starts_with(['/', '\\']) || parts.iter().any(is_unusable) {
+        return Err(error(format!("`{key}` must be a folder below the one that holds {FILE_NAME}"))
+            .at(node.span)
+            .help(format!("write a relative path without `..`, such as `.github/{key}`")));
+    }
+    Ok(parts.join("/"))
+}

@@ -1,0 +1,258 @@
+//! Errors and warnings: what is wrong, where, for which cell, and what would work.
+
+use std::fmt::Display;
+use std::rc::Rc;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use indexmap::IndexMap;
+use rustc_hash::FxHashSet;
+
+use crate::source::{Sources, Span};
+
+pub type Outcome<T> = Result<T, Diagnostic>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Severity {
+    Error,
+    Warning,
+}
+
+#[derive(Clone, Debug)]
+enum Remark {
+    Related(Span, String),
+    Note(String),
+    Help(String),
+}
+
+#[derive(Clone, Debug)]
+pub struct Diagnostic {
+    pub severity: Severity,
+    /// Must not name the cell: equal titles at one place are one mistake.
+    pub title: String,
+    span: Span,
+    /// The part of the span to underline. It is searched for, as YAML's quoting and folding shift offsets.
+    word: Option<Box<str>>,
+    remarks: Vec<Remark>,
+    /// The template job that has to change.
+    pub job: Option<Rc<str>>,
+}
+
+pub fn error(title: impl Into<String>) -> Diagnostic {
+    Diagnostic {
+        severity: Severity::Error,
+        title: title.into(),
+        span: Span::NONE,
+        word: None,
+        remarks: Vec::new(),
+        job: None,
+    }
+}
+
+pub fn warning(title: impl Into<String>) -> Diagnostic {
+    Diagnostic { severity: Severity::Warning, ..error(title) }
+}
+
+impl Diagnostic {
+    /// Places the diagnostic, unless a stage nearer to the cause has.
+    pub fn at(mut self, span: Span) -> Self {
+        self.span = self.span.or(span);
+        self
+    }
+
+    pub fn word(mut self, word: impl Display) -> Self {
+        if self.word.is_none() && self.span.is_none() {
+            self.word = Some(word.to_string().into());
+        }
+        self
+    }
+
+    pub fn related(self, span: Span, label: impl Into<String>) -> Self {
+        self.remark(Remark::Related(span, label.into()))
+    }
+
+    pub fn note(self, note: impl Into<String>) -> Self {
+        self.remark(Remark::Note(note.into()))
+    }
+
+    pub fn help(self, help: impl Into<String>) -> Self {
+        self.remark(Remark::Help(help.into()))
+    }
+
+    fn remark(mut self, remark: Remark) -> Self {
+        self.remarks.push(remark);
+        self
+    }
+
+    pub fn blame(mut self, job: &Rc<str>) -> Self {
+        self.job.get_or_insert_with(|| job.clone());
+        self
+    }
+
+    /// Adds the nearest spelling of `written`, or else the choices.
+    pub fn suggest<S: AsRef<str>>(self, written: &str, choices: impl IntoIterator<Item = S>) -> Self {
+        let mut seen = FxHashSet::default();
+        let choices: Vec<S> = choices.into_iter().filter(|choice| seen.insert(choice.as_ref().to_owned())).collect();
+        match nearest(written, &choices) {
+            Some(near) => self.help(format!("did you mean `{near}`?")),
+            None if choices.is_empty() => self,
+            None => self.help(format!("use one of {}", quoted_list(&choices))),
+        }
+    }
+
+    pub fn span(&self) -> Span {
+        self.span
+    }
+
+    /// The exact place to underline.
+    pub fn place(&self, sources: &Sources) -> Span {
+        let (Some(word), Some(text)) = (&self.word, sources.text_at(self.span)) else { return self.span };
+        let is_name = |char: char| char.is_alphanumeric() || matches!(char, '_' | '-');
+        let (text, word) = (text.to_ascii_lowercase(), word.to_ascii_lowercase());
+        let mut hits = text.match_indices(&word).map(|(at, _)| at);
+        let whole =
+            hits.clone().find(|&at| !text[..at].ends_with(is_name) && !text[at + word.len()..].starts_with(is_name));
+        whole.or_else(|| hits.next()).map_or(self.span, |at| {
+            let start = self.span.start() + at;
+            Span::new(self.span.file, start..start + word.len())
+        })
+    }
+
+    /// Notes and help as plain lines.
+    pub fn advice(&self) -> impl Iterator<Item = &str> {
+        self.remarks.iter().filter_map(|remark| match remark {
+            Remark::Note(text) | Remark::Help(text) => Some(text.as_str()),
+            Remark::Related(..) => None,
+        })
+    }
+
+    /// With colour codes, which the command layer strips where they are not wanted.
+    pub fn render(&self, sources: &Sources) -> String {
+        let level = if self.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
+        let mut group = Group::with_title(level.primary_title(&self.title));
+        let place = self.place(sources);
+        let mut marks = vec![(place, AnnotationKind::Primary.span(place.range()))];
+        for remark in &self.remarks {
+            if let Remark::Related(span, label) = remark {
+                marks.push((*span, AnnotationKind::Context.span(span.range()).label(label)));
+            }
+        }
+        let mut by_file: IndexMap<_, Vec<_>> = IndexMap::new();
+        for (span, mark) in marks {
+            by_file.entry(span.file).or_default().push(mark);
+        }
+        for (file, marks) in by_file {
+            group = match sources.get(file) {
+                Some(source) if source.text.is_empty() => group.element(Origin::path(&source.path)),
+                Some(source) => group.element(Snippet::source(&source.text).path(&source.path).annotations(marks)),
+                None => group,
+            };
+        }
+        let messages = self.remarks.iter().filter_map(|remark| match remark {
+            Remark::Note(text) => Some(Level::NOTE.message(printable(text))),
+            Remark::Help(text) => Some(Level::HELP.message(printable(text))),
+            Remark::Related(..) => None,
+        });
+        Renderer::styled().render(&[group.elements(messages)])
+    }
+}
+
+/// Users' text on one line, unable to steer a terminal.
+pub fn printable(text: &str) -> String {
+    let mut result = String::with_capacity(text.len());
+    for char in text.chars() {
+        if char.is_control() { result.extend(char.escape_default()) } else { result.push(char) }
+    }
+    result
+}
+
+pub fn nearest<'a, S: AsRef<str>>(written: &str, choices: &'a [S]) -> Option<&'a str> {
+    const LONGEST_NAME: usize = 200;
+    let written = written.to_lowercase();
+    let allowed = (written.chars().count() / 3).max(1);
+    let comparable = choices.iter().map(S::as_ref).filter(|choice| choice.len().max(written.len()) <= LONGEST_NAME);
+    let scored = comparable.map(|choice| (strsim::osa_distance(&written, &choice.to_lowercase()), choice));
+    scored.filter(|(distance, _)| *distance <= allowed).min_by_key(|(distance, _)| *distance).map(|(_, choice)| choice)
+}
+
+pub fn quoted_list<S: AsRef<str>>(items: &[S]) -> String {
+    const SHOWN: usize = 24;
+    let shown: Vec<String> = items.iter().take(SHOWN).map(|item| format!("`{}`", item.as_ref())).collect();
+    shown.join(", ") + if items.len() > SHOWN { ", ..." } else { "" }
+}
+
+/// `1 job`, `2 jobs`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+#[derive(Debug)]
+struct Reported {
+    diagnostic: Diagnostic,
+    first_cell: Option<String>,
+    cells: FxHashSet<usize>,
+}
+
+/// Collects independent mistakes, each once however many cells or jobs run into it.
+#[derive(Debug, Default)]
+pub struct Diagnostics {
+    reported: IndexMap<(Span, String, Option<Box<str>>), Reported>,
+    errors: usize,
+}
+
+impl Diagnostics {
+    pub fn push(&mut self, diagnostic: Diagnostic) {
+        self.entry(diagnostic);
+    }
+
+    /// `position` tells the cells of a matrix apart; `cell` is only described for the first one.
+    pub fn push_for_cell(&mut self, diagnostic: Diagnostic, position: usize, cell: impl FnOnce() -> Option<String>) {
+        let entry = self.entry(diagnostic);
+        if entry.cells.is_empty() {
+            entry.first_cell = cell();
+        }
+        entry.cells.insert(position);
+    }
+
+    fn entry(&mut self, diagnostic: Diagnostic) -> &mut Reported {
+        self.errors += usize::from(diagnostic.severity == Severity::Error);
+        let key = (diagnostic.span, diagnostic.title.clone(), diagnostic.word.clone());
+        self.reported.entry(key).or_insert_with(|| Reported {
+            diagnostic,
+            first_cell: None,
+            cells: FxHashSet::default(),
+        })
+    }
+
+    /// Keeps the value, or records why there is none.
+    pub fn take<T>(&mut self, outcome: Outcome<T>) -> Option<T> {
+        outcome.map_err(|diagnostic| self.push(diagnostic)).ok()
+    }
+
+    /// Grows with every error, repeated ones too, so that a stage can tell whether it met any.
+    pub fn error_count(&self) -> usize {
+        self.errors
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.errors > 0
+    }
+
+    pub fn errors(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.reported.values().map(|own| &own.diagnostic).filter(|own| own.severity == Severity::Error)
+    }
+
+    /// Warnings first, so that errors stay on the screen, and each kind in source order.
+    pub fn into_sorted(self) -> Vec<Diagnostic> {
+        let finish = |Reported { mut diagnostic, first_cell, cells }: Reported| {
+            if let Some(cell) = first_cell {
+                let others = cells.len() - 1;
+                let more = if others == 0 { String::new() } else { format!(" and {others} more") };
+                diagnostic.remarks.insert(0, Remark::Note(format!("in cell {cell}{more}")));
+            }
+            diagnostic
+        };
+        let mut all: Vec<Diagnostic> = self.reported.into_values().map(finish).collect();
+        all.sort_by_key(|diagnostic| (diagnostic.severity == Severity::Error, diagnostic.span));
+        all
+    }
+}

@@ -1,0 +1,2 @@
+      - run: cargo build --all-targets
+      - run: cargo test

@@ -1,0 +1,5 @@
+      - recipe: compiler
+      - run: cmake -S . -B build -DCMAKE_BUILD_TYPE=${{ matrix.config }}
+      - run: cmake --build build --parallel 4
+      - if: target.runnable
+        run: ctest --test-dir build --output-on-failure

@@ -1,0 +1,2 @@
+      - recipe: compiler
+      - run: make -j"${{ host.cores }}"

@@ -1,0 +1,1 @@
+      - run: echo "Replace this step with your build for ${{ target.os }} on ${{ target.arch }}."

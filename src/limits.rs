@@ -1,0 +1,33 @@
+//! Every limit in one place. `docs/limits.md` lists them for users.
+
+/// What GitHub refuses. A workflow past one of these would never start.
+pub mod github {
+    pub const FILE_BYTES: usize = 512_000;
+    pub const YAML_EVENTS: usize = 50_000;
+    pub const YAML_DEPTH: usize = 50;
+    pub const ID_LENGTH: usize = 99;
+    pub const CHECK_NAME_UNITS: usize = 100;
+    pub const EXPRESSION_LENGTH: usize = 21_000;
+    pub const EXPRESSION_DEPTH: usize = 50;
+    pub const FUNCTION_ARGUMENTS: usize = 255;
+    pub const MATRIX_JOBS: usize = 256;
+    pub const ARTIFACT_NAME_LENGTH: usize = 256;
+}
+
+pub const SOURCE_BYTES: usize = 1 << 20;
+/// Of a template once its aliases are expanded, and of a job once its recipes are.
+pub const EXPANDED_NODES: usize = 200_000;
+pub const EXPANDED_BYTES: usize = 8 << 20;
+/// Of any text that an expression or a rule computes.
+pub const TEXT_BYTES: usize = 1 << 20;
+pub const COMBINATIONS: usize = 2_000_000;
+/// Of one matrix, after excludes, rules and sampling.
+pub const CELLS: usize = 10_000;
+/// Value combinations that one sample has to cover.
+pub const SAMPLE_TUPLES: usize = 1_000_000;
+pub const EXTENDS_DEPTH: usize = 32;
+pub const RECIPE_DEPTH: usize = 16;
+/// Cells over all the jobs of one template.
+pub const TEMPLATE_CELLS: usize = 50_000;
+/// Pairs of cells that one `match` expression is tried on. A list of keys has no such limit.
+pub const MATCH_PAIRS: usize = 2_000_000;

@@ -1,0 +1,5 @@
+//! The `matrixgen` command.
+
+fn main() -> std::process::ExitCode {
+    matrixgen::run()
+}

@@ -1,0 +1,6 @@
+//! Edits to the user's sources that keep them current: action versions and runner labels.
+
+pub mod actions;
+pub mod edits;
+mod relabel;
+pub mod upgrade;

@@ -1,0 +1,235 @@
+//! Replaces one runner release by its successor wherever the sources mean that runner.
+
+use std::rc::Rc;
+
+use indexmap::IndexMap;
+
+use super::edits;
+use crate::catalogue::{Catalogue, Runner};
+use crate::config::{Declaration, Rule};
+use crate::expr::Context;
+use crate::project::{FileSet, Project, Rendered};
+use crate::source::{Edit, FileId, Source, Span};
+use crate::tree::{Entry, Map, Node, Value};
+use crate::yaml;
+
+/// A release's labels, on each of its architectures.
+pub struct Release(pub Vec<Rc<Runner>>);
+
+impl Release {
+    pub fn has(&self, runner: &Runner) -> bool {
+        self.0.iter().any(|own| own.label == runner.label)
+    }
+
+    fn successor_of(&self, value: &Value) -> Option<&'static str> {
+        self.0
+            .iter()
+            .find(|runner| value.as_str().is_some_and(|text| runner.label.eq_ignore_ascii_case(text)))
+            .map(|runner| runner.successor)
+    }
+
+    pub fn renamed(&self, node: &Node) -> Node {
+        let rename = &mut |leaf: &Node| Ok(self.successor_of(leaf).map_or(leaf.value.clone(), Value::from));
+        node.map_leaves(rename).unwrap_or_else(|_| node.clone())
+    }
+
+    fn is_in(&self, node: &Node) -> bool {
+        self.renamed(node) != *node
+    }
+}
+
+/// Equal for cells that mean the same, however they spell their runner and architecture.
+pub fn essence(values: &Map, catalogue: &Catalogue) -> String {
+    let mut values = values.clone();
+    let placing = Map(values.iter().filter(|entry| ["os", "arch", "host"].contains(&&*entry.key)).cloned().collect());
+    if let Ok(platform) = &*catalogue.resolve(&placing) {
+        values.0.retain(|entry| placing.get(&entry.key).is_none());
+        values.set(Entry::new("os", Node::new(platform.runner.label.clone())));
+        values.set(Entry::new("arch", Node::new(platform.fact(Context::Target, "arch").unwrap_or(Value::Null))));
+    }
+    values.0.sort_by(|left, right| left.key.cmp(&right.key));
+    Value::from(values).to_json().to_string()
+}
+
+pub struct Relabeller<'a> {
+    release: &'a Release,
+    project: &'a Project,
+    rendered: &'a Rendered,
+    edits: IndexMap<FileId, Vec<Edit>>,
+}
+
+impl<'a> Relabeller<'a> {
+    /// The changed files.
+    pub fn run(release: &'a Release, project: &'a Project, rendered: &'a Rendered) -> FileSet {
+        let mut own = Self { release, project, rendered, edits: IndexMap::new() };
+        let affected: Vec<&Declaration> =
+            project.config.matrices.values().flatten().filter(|declaration| own.names_runner(declaration)).collect();
+        for declaration in &affected {
+            own.matrix(declaration);
+            declaration.rules.iter().for_each(|rule| own.rule(rule));
+            declaration.sample.iter().flat_map(|sample| &sample.keep).for_each(|keep| own.literals(keep.span));
+        }
+        project.config.rules.iter().filter(|_| !affected.is_empty()).for_each(|rule| own.rule(rule));
+        project
+            .config
+            .runners
+            .iter()
+            .filter_map(|runner| runner.node.get("runs-on"))
+            .for_each(|runs_on| own.leaves(runs_on));
+        project.config.allow_retired.iter().filter(|label| release.is_in(label)).for_each(|label| own.forget(label));
+        for &file in &project.templates {
+            let Ok(document) = yaml::read(&project.sources[file].text, file) else { continue };
+            document
+                .root
+                .get("jobs")
+                .into_iter()
+                .flat_map(|jobs| jobs.children())
+                .for_each(|job| own.job(job, &affected));
+        }
+        project.recipes.iter().for_each(|&file| own.literals(Span::new(file, 0..project.sources[file].text.len())));
+        own.edits
+            .into_iter()
+            .map(|(file, edits)| (project.sources[file].path.clone(), project.sources[file].edited(edits)))
+            .collect()
+    }
+
+    fn source(&self, span: Span) -> &'a Source {
+        &self.project.sources[span.file]
+    }
+
+    /// The same word may be a plain value elsewhere, such as the name of a virtual machine.
+    fn is_used_at(&self, node: &Node) -> bool {
+        let mut uses = self.rendered.workflows.iter().flat_map(|workflow| &workflow.aging_runners.0);
+        uses.any(|(span, runner)| {
+            self.release.has(runner) && Span::new(node.span.file, edits::extent(node)).contains(*span)
+        })
+    }
+
+    fn names_runner(&self, declaration: &Declaration) -> bool {
+        let mut written = declaration
+            .rules
+            .iter()
+            .chain(&self.project.config.rules)
+            .flat_map(|rule| &rule.writes)
+            .map(|(_, entry)| &entry.node);
+        written.any(|node| self.is_used_at(node))
+            || declaration.written_values().iter().flat_map(Map::iter).any(|entry| self.is_used_at(&entry.node))
+    }
+
+    fn job(&mut self, job: &Node, affected: &[&Declaration]) {
+        let matrix = job.get("strategy").and_then(|strategy| strategy.get("matrix"));
+        let inline = matrix
+            .and_then(|matrix| Declaration::from_native(&"".into(), matrix).ok())
+            .filter(|own| self.names_runner(own));
+        let runs_on = job.get("runs-on").filter(|runs_on| self.is_used_at(runs_on));
+        let is_named =
+            matrix.is_some_and(|name| affected.iter().any(|own| crate::tree::same_text(&own.name, &name.to_text())));
+        inline.iter().for_each(|declaration| self.matrix(declaration));
+        runs_on.iter().for_each(|runs_on| self.leaves(runs_on));
+        if inline.is_some() || runs_on.is_some() || is_named {
+            job.each_leaf(&mut |leaf| self.literals(leaf.span));
+        }
+    }
+
+    fn rule(&mut self, rule: &Rule) {
+        [&rule.when]
+            .into_iter()
+            .chain(&rule.require)
+            .filter(|own| !own.span.is_none())
+            .for_each(|own| self.literals(own.span));
+        rule.writes.iter().for_each(|(_, entry)| self.leaves(&entry.node));
+    }
+
+    fn matrix(&mut self, declaration: &Declaration) {
+        let mut has_merged = self.list(&declaration.platforms);
+        for axis in declaration.axes.iter() {
+            has_merged |= self.list(axis.node.items());
+        }
+        // Entries about a value that merged into another must not now apply to that one.
+        for entries in [&declaration.exclude, &declaration.include] {
+            if has_merged {
+                entries.iter().filter(|entry| self.release.is_in(entry)).for_each(|entry| self.remove(entry));
+            } else {
+                self.list(entries);
+            }
+        }
+        declaration.defaults.iter().for_each(|entry| self.leaves(&entry.node));
+    }
+
+    /// Renames in each item, or removes the item if that would repeat another. Says whether it removed any.
+    fn list(&mut self, items: &[Node]) -> bool {
+        let (release, catalogue) = (self.release, &self.rendered.catalogue);
+        let meaning =
+            |node: &Node| node.as_map().map_or_else(|| node.display().to_lowercase(), |map| essence(map, catalogue));
+        let mut present: Vec<String> = items.iter().filter(|item| !release.is_in(item)).map(meaning).collect();
+        let mut has_merged = false;
+        for item in items.iter().filter(|item| release.is_in(item)) {
+            let renamed = meaning(&release.renamed(item));
+            if present.contains(&renamed) {
+                self.remove(item);
+                has_merged = true;
+                continue;
+            }
+            present.push(renamed);
+            match item.as_map() {
+                Some(row) => row.iter().for_each(|entry| has_merged |= self.list(entry.node.items())),
+                None => self.leaves(item),
+            }
+        }
+        has_merged
+    }
+
+    fn remove(&mut self, item: &Node) {
+        let edit = edits::remove_item(self.source(item.span), item);
+        self.edits.entry(item.span.file).or_default().push(edit);
+    }
+
+    /// Takes a label out of `allow-retired`, and the setting with it if nothing is left.
+    fn forget(&mut self, label: &Node) {
+        let config = &self.project.config;
+        match config
+            .written
+            .entry("allow-retired")
+            .filter(|_| config.allow_retired.iter().all(|own| self.release.is_in(own)))
+        {
+            Some(setting) => self.remove(&Node::at(
+                Value::Null,
+                Span::new(label.span.file, setting.key_span.start()..setting.node.span.end()),
+            )),
+            None => self.remove(label),
+        }
+    }
+
+    fn leaves(&mut self, node: &Node) {
+        let release = self.release;
+        node.each_leaf(&mut |leaf| {
+            if release.is_in(leaf) { self.replace(leaf.span, "") } else { self.literals(leaf.span) }
+        });
+    }
+
+    /// Labels quoted in expressions, as in `matrix.os == 'macos-13'`.
+    fn literals(&mut self, span: Span) {
+        self.replace(span, "'");
+    }
+
+    fn replace(&mut self, span: Span, quote: &str) {
+        let text = self.source(span).text[span.range()].to_ascii_lowercase();
+        for runner in &self.release.0 {
+            let is_whole = |at: usize| !text[at + runner.label.len()..].starts_with('-');
+            let hits = text
+                .match_indices(&format!("{quote}{}{quote}", runner.label))
+                .map(|(at, _)| at + quote.len())
+                .collect::<Vec<_>>();
+            // A scalar that is nothing but the quoted label is a YAML string, and no expression.
+            for at in
+                hits.into_iter().filter(|&at| is_whole(at) && (quote.is_empty() || text.len() > runner.label.len() + 2))
+            {
+                let start = span.start() + at;
+                self.edits
+                    .entry(span.file)
+                    .or_default()
+                    .push(Edit::replace(start..start + runner.label.len(), runner.successor));
+            }
+        }
+    }
+}

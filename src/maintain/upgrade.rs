@@ -1,0 +1,258 @@
+//! Moves the sources off retired and deprecated runners, one release at a time.
+//!
+//! Each move is tried in memory and kept only if every matrix then has exactly the cells that it should:
+//! the old ones on the new runner, with their architecture and compiler, and none twice.
+
+use std::rc::Rc;
+
+use indexmap::IndexMap;
+
+use super::edits;
+use super::relabel::{Relabeller, Release, essence};
+use crate::catalogue::{FailureKind, Runner, Status};
+use crate::config::{self, Declaration, write};
+use crate::diagnostic::Diagnostics;
+use crate::matrix::{Cell, native_cells};
+use crate::project::{Changed, FileSet, Files, Project, Rendered};
+use crate::source::{Edit, Source};
+use crate::tree::{Entry, Map, Node, Value};
+
+#[derive(Default)]
+pub struct Upgrade {
+    pub changes: FileSet,
+    pub moved: Vec<Rc<Runner>>,
+    /// For cells that the new runner has no compiler for.
+    pub containers: Vec<String>,
+    /// Each with the reason.
+    pub stuck: Vec<(Rc<Runner>, String)>,
+}
+
+/// The values that each matrix's cells should have, by the matrix's name.
+type Expected = IndexMap<Rc<str>, Vec<Map>>;
+
+/// The sources must render, retired runners aside.
+pub fn plan(files: &dyn Files) -> Upgrade {
+    let mut upgrade = Upgrade::default();
+    let mut tried: Vec<Rc<str>> = Vec::new();
+    loop {
+        let current = Changed { base: files, changes: &upgrade.changes };
+        let (project, rendered) = Project::render_leniently(&current, &mut Diagnostics::default());
+        let Some(runner) = aging(&rendered).find(|runner| !tried.contains(&runner.label)).cloned() else {
+            return upgrade;
+        };
+        let sibling = rendered.catalogue.runner(runner.sibling).filter(|sibling| sibling.status != Status::Live);
+        let release = Release([runner].into_iter().chain(sibling.cloned()).collect());
+        tried.extend(release.0.iter().map(|runner| runner.label.clone()));
+        let used = release.0.iter().filter(|own| aging(&rendered).any(|runner| runner.label == own.label)).cloned();
+        let mut containers = Vec::new();
+        match attempt(&release, &current, &project, &rendered, &mut containers) {
+            Ok(changes) => {
+                upgrade.changes.extend(changes);
+                upgrade.moved.extend(used);
+                upgrade.containers.extend(containers);
+            }
+            Err(reason) => upgrade.stuck.extend(used.map(|runner| (runner, reason.clone()))),
+        }
+    }
+}
+
+fn aging(rendered: &Rendered) -> impl Iterator<Item = &Rc<Runner>> {
+    rendered.workflows.iter().flat_map(|workflow| workflow.aging_runners.0.values())
+}
+
+fn attempt(
+    release: &Release,
+    files: &dyn Files,
+    project: &Project,
+    before: &Rendered,
+    containers: &mut Vec<String>,
+) -> Result<FileSet, String> {
+    let expected = expected_cells(release, before, containers)?;
+    let mut changes = Relabeller::run(release, project, before);
+    // Containers first: a cell that lacks only its container would otherwise look missing.
+    for repair in [add_containers, add_missing_cells] {
+        let (project, rendered) =
+            Project::render_leniently(&Changed { base: files, changes: &changes }, &mut Diagnostics::default());
+        let Some(source) = project.config_file.map(|file| &project.sources[file]) else { break };
+        let mut edits = Vec::new();
+        for (name, cells) in &expected {
+            if let Some(declaration) = project.config.matrices.get(name).and_then(Option::as_ref) {
+                edits.extend(repair(&Repair { project: &project, rendered: &rendered, source, declaration }, cells));
+            }
+        }
+        changes.extend((!edits.is_empty()).then(|| (config::FILE_NAME.to_owned(), source.edited(edits))));
+    }
+    let mut diagnostics = Diagnostics::default();
+    let (_, after) = Project::render_leniently(&Changed { base: files, changes: &changes }, &mut diagnostics);
+    if let Some(fault) = diagnostics.errors().next() {
+        return Err(format!("after the move, {}", fault.title));
+    }
+    if aging(&after).any(|runner| release.has(runner)) {
+        return Err("its label is computed, and not written out".to_owned());
+    }
+    let actual = cells_by_matrix(&after);
+    for (name, cells) in &expected {
+        let [mut wanted, mut found] = [cells, actual.get(name).unwrap_or(cells)]
+            .map(|own| own.iter().map(|cell| essence(cell, &after.catalogue)).collect::<Vec<_>>());
+        wanted.sort();
+        found.sort();
+        if wanted != found {
+            return Err(format!("matrix `{name}` already has the successor, with other values; merge the two by hand"));
+        }
+    }
+    Ok(changes)
+}
+
+/// What rules wrote is left out, as it may follow from the runner.
+fn declared_values(cell: &Cell) -> Map {
+    Map(cell.values.iter().filter(|entry| cell.rules_for(&entry.key).next().is_none()).cloned().collect())
+}
+
+/// Named matrices, and inline ones under their workflow and job.
+fn cells_by_matrix(rendered: &Rendered) -> Expected {
+    let named = rendered.matrices.0.values().flatten().filter(|matrix| matrix.cells.len() == matrix.full_size);
+    let mut all: Expected = named
+        .map(|matrix| (matrix.name.clone(), matrix.cells.iter().map(|cell| declared_values(cell)).collect()))
+        .collect();
+    for workflow in &rendered.workflows {
+        for job in workflow.jobs.iter().filter(|job| job.matrix.is_none()) {
+            let matrix = job.body.get("strategy").and_then(|strategy| strategy.get("matrix"));
+            let cells = matrix.and_then(|matrix| native_cells(&Declaration::from_native(&job.id, matrix).ok()?).ok());
+            all.extend(cells.map(|cells| {
+                (format!("{}: {}", workflow.path, job.id).into(), cells.into_iter().map(|cell| cell.values).collect())
+            }));
+        }
+    }
+    all
+}
+
+fn expected_cells(release: &Release, before: &Rendered, containers: &mut Vec<String>) -> Result<Expected, String> {
+    let catalogue = &before.catalogue;
+    let uses: Vec<_> = before
+        .workflows
+        .iter()
+        .flat_map(|own| &own.aging_runners.0)
+        .filter(|(_, runner)| release.has(runner))
+        .collect();
+    let is_affected = |cell: &Map| {
+        let mut is_used = false;
+        cell.iter().for_each(|entry| {
+            entry.node.each_leaf(&mut |leaf| is_used |= uses.iter().any(|(span, _)| **span == leaf.span))
+        });
+        is_used
+    };
+    let mut expected = Expected::new();
+    for (name, cells) in cells_by_matrix(before).into_iter().filter(|(_, cells)| cells.iter().any(is_affected)) {
+        let jobs =
+            || before.workflows.iter().flat_map(|own| &own.jobs).filter(|job| job.matrix.as_ref() == Some(&name));
+        let mut moved: Vec<Map> = Vec::new();
+        let mut meanings: Vec<String> =
+            cells.iter().filter(|cell| !is_affected(cell)).map(|cell| essence(cell, catalogue)).collect();
+        for cell in &cells {
+            let mut new = Map(cell.iter().map(|entry| entry.with(release.renamed(&entry.node))).collect());
+            let (old_place, new_place) = (catalogue.resolve(cell), catalogue.resolve(&new));
+            let loses_compiler = match &*new_place {
+                Ok(platform) => release.has(&platform.runner),
+                Err(failure) => failure.kind == FailureKind::Unavailable,
+            };
+            if let Some((old, compiler)) =
+                old_place.as_ref().as_ref().ok().zip(cell.find("compiler")).filter(|_| loses_compiler)
+            {
+                let (compiler, successor) = (compiler.display(), old.runner.successor);
+                if !old.runner.image.starts_with("ubuntu-") {
+                    return Err(format!("`{successor}` cannot install `{compiler}`; choose another compiler"));
+                }
+                if !jobs().any(|job| job.takes_container) {
+                    return Err(format!(
+                        "`{successor}` cannot install `{compiler}`, and a job with its own `runs-on` takes no container from its cell"
+                    ));
+                }
+                let image = format!("ubuntu:{}", old.runner.version);
+                containers.extend(
+                    Some(format!("{compiler} now runs in the container {image}"))
+                        .filter(|line| !containers.contains(line)),
+                );
+                new.set(Entry::new("container", Node::new(image)));
+            }
+            let meaning = essence(&new, catalogue);
+            if !is_affected(cell) || !meanings.contains(&meaning) {
+                meanings.push(meaning);
+                moved.push(new);
+            }
+        }
+        expected.insert(name, moved);
+    }
+    Ok(expected)
+}
+
+struct Repair<'a> {
+    project: &'a Project,
+    rendered: &'a Rendered,
+    source: &'a Source,
+    declaration: &'a Declaration,
+}
+
+impl Repair<'_> {
+    fn include(&self, entries: &[Map]) -> Vec<Edit> {
+        let name = &self.declaration.name;
+        let own =
+            self.project.config.written.get("matrix").and_then(|all| all.get(name)).and_then(|own| own.get("include"));
+        let bracketed =
+            own.filter(|list| list.as_list().is_some() && !self.source.text[list.span.range()].starts_with("[["));
+        let add = |entry: &Map| match bracketed {
+            Some(list) => edits::append_item(self.source, list, &write::value(&entry.clone().into())),
+            None => {
+                let pairs: String = entry.iter().map(|own| write::pair(own) + "\n").collect();
+                edits::append_block(self.source, &format!("[[matrix.{}.include]]\n{pairs}", write::key(name)))
+            }
+        };
+        entries.iter().map(add).collect()
+    }
+}
+
+/// Into the row or `include` entry that names the compiler, or else through a new `include` entry.
+fn add_containers(repair: &Repair, expected: &[Map]) -> Vec<Edit> {
+    let declaration = repair.declaration;
+    let (mut edits, mut includes) = (Vec::new(), Vec::new());
+    for cell in expected {
+        let Some(container) = cell.entry("container").filter(|entry| entry.node.span.is_none()) else { continue };
+        let placing = Map(cell
+            .iter()
+            .filter(|entry| ["os", "compiler"].contains(&&*entry.key.to_lowercase()))
+            .cloned()
+            .collect());
+        let names_both = |row: &&Node| {
+            row.get("container").is_none() && placing.iter().all(|own| row.get(&own.key) == Some(&own.node))
+        };
+        let rows: Vec<&Node> = declaration.platforms.iter().chain(&declaration.include).filter(names_both).collect();
+        edits.extend(rows.iter().filter_map(|row| {
+            Some(edits::insert_pair(repair.source, row, row.get("compiler")?, &write::pair(container)))
+        }));
+        let has_value =
+            |own: &Entry| declaration.written_values().iter().any(|values| values.find(&own.key) == Some(&own.node));
+        let entry = Map(placing.iter().chain([container]).cloned().collect());
+        let is_excluded = declaration.exclude.iter().any(|exclude| {
+            exclude.as_map().is_some_and(|tests| tests.iter().all(|test| placing.find(&test.key) == Some(&test.node)))
+        });
+        if rows.is_empty() && placing.iter().all(has_value) && !is_excluded && !includes.contains(&entry) {
+            includes.push(entry);
+        }
+    }
+    edits.into_iter().chain(repair.include(&includes)).collect()
+}
+
+/// Cells that only the old runner had, where its value merged into the successor's.
+fn add_missing_cells(repair: &Repair, expected: &[Map]) -> Vec<Edit> {
+    let catalogue = &repair.rendered.catalogue;
+    let Some(actual) = cells_by_matrix(repair.rendered).swap_remove(&repair.declaration.name) else {
+        return Vec::new();
+    };
+    let present: Vec<String> = actual.iter().map(|cell| essence(cell, catalogue)).collect();
+    let is_default = |entry: &Entry| {
+        repair.declaration.defaults.find(&entry.key).map(|node| &node.value) == Some::<&Value>(&entry.node.value)
+    };
+    let missing = expected.iter().filter(|cell| !present.contains(&essence(cell, catalogue)));
+    repair.include(
+        &missing.map(|cell| Map(cell.iter().filter(|entry| !is_default(entry)).cloned().collect())).collect::<Vec<_>>(),
+    )
+}

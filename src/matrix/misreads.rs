@@ -1,0 +1,75 @@
+//! Finds misspelled keys and facts in rules and values, which would otherwise read as null and do nothing.
+
+use std::rc::Rc;
+
+use super::paths::find_missing;
+use crate::catalogue::Catalogue;
+use crate::config::{Config, Declaration, Rule};
+use crate::diagnostic::{Diagnostics, Severity};
+use crate::expr::{self, Context, Expr};
+use crate::source::Span;
+use crate::tree::{Map, Node};
+
+pub fn check(config: &Config, catalogue: &Catalogue, diagnostics: &mut Diagnostics) {
+    let declarations: Vec<&Declaration> = config.matrices.values().flatten().collect();
+    let mut check = |reads: Vec<(Expr, Span)>, owners: &[&Declaration], severity: Option<Severity>| {
+        if reads.is_empty() {
+            return;
+        }
+        let rules = config.rules.iter().chain(owners.iter().flat_map(|owner| &owner.rules));
+        let mut known: Vec<Map> =
+            rules.flat_map(|rule| &rule.writes).map(|(_, entry)| Map(vec![entry.clone()])).collect();
+        known.extend(owners.iter().flat_map(|owner| owner.written_values()));
+        let optional: Vec<Rc<str>> = owners.iter().flat_map(|owner| owner.optional.clone()).collect();
+        for (expr, span) in reads {
+            catalogue.misreads(&expr).into_iter().for_each(|fault| diagnostics.push(fault.at(span)));
+            expr.walk(&mut |part| {
+                if let (Expr::Read(Context::Matrix, path), Some(severity)) = (part, severity)
+                    && let Some(missing) = find_missing(path, known.iter(), &optional)
+                {
+                    let mut fault = missing.diagnostic(part).at(span);
+                    fault.severity = severity;
+                    diagnostics.push(fault);
+                }
+            });
+        }
+    };
+    let are_all_read = declarations.len() == config.matrices.len();
+    check(reads_of_rules(&config.rules), &declarations, are_all_read.then_some(Severity::Warning));
+    for &declaration in &declarations {
+        let mut reads = reads_of_rules(&declaration.rules);
+        reads.extend(
+            declaration.sample.iter().flat_map(|sample| &sample.keep).map(|keep| (keep.expr.clone(), keep.span)),
+        );
+        declaration
+            .written_values()
+            .iter()
+            .flat_map(Map::iter)
+            .for_each(|entry| add_reads_of_value(&entry.node, &mut reads));
+        // A matrix that exists to be extended may read what only its heirs have.
+        let shares_a_rule = |other: &&Declaration| {
+            other.rules.first().map(|rule| rule.span) == declaration.rules.first().map(|rule| rule.span)
+        };
+        let heirs = declarations.iter().copied().filter(|other| !declaration.rules.is_empty() && shares_a_rule(other));
+        check(reads, &heirs.chain([declaration]).collect::<Vec<_>>(), Some(Severity::Error));
+    }
+}
+
+fn reads_of_rules(rules: &[Rc<Rule>]) -> Vec<(Expr, Span)> {
+    let mut reads = Vec::new();
+    for rule in rules {
+        reads.extend(
+            [&rule.when].into_iter().chain(&rule.require).map(|condition| (condition.expr.clone(), condition.span)),
+        );
+        rule.writes.iter().for_each(|(_, entry)| add_reads_of_value(&entry.node, &mut reads));
+    }
+    reads
+}
+
+fn add_reads_of_value(node: &Node, reads: &mut Vec<(Expr, Span)>) {
+    node.each_leaf(&mut |leaf| {
+        if leaf.has_expression() {
+            reads.extend(expr::parse_value(leaf).ok().map(|expr| (expr, leaf.span)));
+        }
+    });
+}

@@ -1,0 +1,170 @@
+//! From declarations to cells: product, exclude, include, defaults, catalogue, rules, sample.
+
+mod cell;
+mod covering;
+mod expansion;
+mod misreads;
+mod paths;
+mod product;
+mod rules;
+mod sample;
+mod scope;
+mod slug;
+
+use std::rc::Rc;
+
+use indexmap::IndexMap;
+use rustc_hash::FxHashSet;
+
+pub use self::cell::Cell;
+pub use self::expansion::{Cause, Dropped, Expansion};
+pub use self::paths::{MissingPath, find_missing};
+pub use self::product::{Combination, native_cells};
+pub use self::scope::CellScope;
+pub use self::slug::{shortened, slug};
+use crate::catalogue::Catalogue;
+use crate::config::{Config, Declaration, Sample};
+use crate::diagnostic::{Diagnostic, Diagnostics, error};
+use crate::expr::Access;
+use crate::limits;
+use crate::source::Span;
+use crate::tree::same_text;
+
+pub struct Matrix {
+    pub name: Rc<str>,
+    /// Unsampled cells are here too, unless there are more than [`limits::CELLS`].
+    pub cells: Vec<Rc<Cell>>,
+    /// How many there are before sampling.
+    pub full_size: usize,
+    pub sample: Option<Sample>,
+    /// With a sample: dollars per minute for it, and for all cells.
+    pub prices: Option<(f64, f64)>,
+    pub optional: Vec<Rc<str>>,
+}
+
+/// `None` stands for a matrix with a mistake, which has been reported.
+pub struct Matrices(pub IndexMap<Rc<str>, Option<Matrix>>);
+
+impl Matrices {
+    pub fn build(config: &Config, catalogue: &Catalogue, diagnostics: &mut Diagnostics) -> Self {
+        misreads::check(config, catalogue, diagnostics);
+        let mut effective: FxHashSet<Span> = FxHashSet::default();
+        let mut idle = Vec::new();
+        let mut matrices = IndexMap::new();
+        for (name, declaration) in &config.matrices {
+            let expansion =
+                declaration.as_ref().and_then(|own| diagnostics.take(Expansion::new(own, &config.rules, catalogue)));
+            let matrix = expansion.and_then(|mut expansion| {
+                let matrix = Matrix::build(&mut expansion, diagnostics)?;
+                for (span, warning) in expansion.product.effects() {
+                    match warning {
+                        Some(warning) => idle.push((span, warning)),
+                        None => _ = effective.insert(span),
+                    }
+                }
+                Some(matrix)
+            });
+            matrices.insert(name.clone(), matrix);
+        }
+        // An inherited entry is not idle while any matrix has a use for it.
+        idle.into_iter()
+            .filter(|(span, _)| !effective.contains(span))
+            .for_each(|(_, warning)| diagnostics.push(warning));
+        Self(matrices)
+    }
+
+    pub fn find(&self, name: &str) -> Result<Option<&Matrix>, Diagnostic> {
+        let found = self.0.iter().find(|(own, _)| same_text(own, name));
+        found.map(|(_, matrix)| matrix.as_ref()).ok_or_else(|| {
+            let fault = error(format!("there is no matrix `{name}`")).suggest(name, self.0.keys());
+            if self.0.is_empty() {
+                fault.help(format!("declare it in matrix.toml as `[matrix.{name}]`"))
+            } else {
+                fault
+            }
+        })
+    }
+}
+
+impl Matrix {
+    /// `Some` if no cell has the path and it is not optional.
+    pub fn missing(&self, path: &[Access]) -> Option<MissingPath> {
+        find_missing(path, self.cells.iter().map(|cell| &*cell.values), &self.optional)
+    }
+
+    fn build(expansion: &mut Expansion, diagnostics: &mut Diagnostics) -> Option<Self> {
+        let declaration = expansion.declaration;
+        let errors = diagnostics.error_count();
+        let generates_all = declaration.sample.as_ref().is_none_or(|sample| sample.events.is_some());
+        let mut sampler = declaration.sample.as_ref().map(|sample| sample::Sampler::new(sample, expansion));
+        let (mut cells, mut full_size) = (Vec::new(), 0);
+        let mut first_drop = None;
+        for position in 0..expansion.product.positions() {
+            let cell = match expansion.cell_at(position, diagnostics) {
+                Some(Ok(cell)) => cell,
+                Some(Err(dropped)) => {
+                    first_drop.get_or_insert(dropped.cause);
+                    continue;
+                }
+                None if diagnostics.error_count() > errors + limits::CELLS => break,
+                None => continue,
+            };
+            if let Some(Err(fault)) = sampler.as_mut().map(|sampler| sampler.offer(&cell, expansion)) {
+                cell.report(fault, diagnostics);
+            }
+            full_size += 1;
+            if full_size <= limits::CELLS {
+                cells.push(cell);
+            }
+            if full_size > limits::CELLS && generates_all {
+                diagnostics.push(too_many_cells(declaration));
+                break;
+            }
+        }
+        if diagnostics.error_count() > errors {
+            return None;
+        }
+        if cells.is_empty() {
+            diagnostics.push(no_cells(declaration, first_drop));
+            return None;
+        }
+        let mut prices = None;
+        if let Some(sampler) = sampler {
+            let full_price = sampler.full_price;
+            let chosen = diagnostics.take(sampler.choose(&expansion.product))?;
+            if full_size > limits::CELLS {
+                if chosen.len() > limits::CELLS {
+                    diagnostics.push(too_many_cells(declaration));
+                    return None;
+                }
+                cells = chosen.iter().filter_map(|&position| expansion.cell_at(position, diagnostics)?.ok()).collect();
+            }
+            cells.iter_mut().for_each(|cell| cell.is_sampled = chosen.binary_search(&cell.position).is_ok());
+            let sampled = cells.iter().filter(|cell| cell.is_sampled);
+            prices = Some((sampled.map(|cell| sample::price(cell, expansion.catalogue)).sum(), full_price));
+        }
+        slug::assign_ids(&mut cells);
+        Some(Self {
+            name: declaration.name.clone(),
+            cells: cells.into_iter().map(Rc::new).collect(),
+            full_size,
+            prices,
+            sample: declaration.sample.clone(),
+            optional: declaration.optional.clone(),
+        })
+    }
+}
+
+fn too_many_cells(declaration: &Declaration) -> Diagnostic {
+    error(format!("matrix `{}` has more than {} cells", declaration.name, limits::CELLS))
+        .at(declaration.span)
+        .help("no workflow can hold that many; `sample` without `on` generates only a few that cover the rest")
+}
+
+fn no_cells(declaration: &Declaration, first_drop: Option<Cause>) -> Diagnostic {
+    let fault = error(format!("matrix `{}` has no cell", declaration.name)).at(declaration.span);
+    match first_drop {
+        Some(cause) => fault.related(cause.span(), format!("the first is {}", cause.describe())),
+        None => fault.help("give it `platforms`, `axes` or `include`"),
+    }
+}

@@ -1,0 +1,84 @@
+//! What an expression sees of one cell: `matrix` and the catalogue's facts.
+
+use crate::catalogue::{FailureKind, Resolution, check_spelling};
+use crate::diagnostic::{Outcome, error};
+use crate::expr::{self, Access, Context, Expr, Scope, Uses};
+use crate::tree::{Map, Value};
+
+use super::Cell;
+
+#[derive(Clone, Copy)]
+pub struct CellScope<'a> {
+    pub values: &'a std::rc::Rc<Map>,
+    pub resolution: &'a Resolution,
+    /// A top-level rule also meets matrices that have nothing to do with the catalogue.
+    pub tolerates_missing_facts: bool,
+}
+
+impl<'a> CellScope<'a> {
+    /// What a value may read, and so must have been replaced in it before the value is read itself.
+    pub const SETTLED: Uses =
+        Uses::of(&[Context::Matrix, Context::Host, Context::Target, Context::Compiler]).and(Uses::SATISFIES);
+
+    pub fn new(cell: &'a Cell) -> Self {
+        Self { values: &cell.values, resolution: &cell.resolution, tolerates_missing_facts: false }
+    }
+
+    /// The value at a path, with the expressions in it left as they are.
+    pub fn value_at(values: &std::rc::Rc<Map>, path: &[Access]) -> Outcome<Expr> {
+        let whole;
+        let (value, rest): (&Value, _) = match path {
+            [Access::Key(key), rest @ ..] => (values.find(key).map_or(&Value::Null, |node| node), rest),
+            _ => {
+                whole = Value::Map(values.clone());
+                (&whole, path)
+            }
+        };
+        Ok(expr::parse_value(value)?.access(rest))
+    }
+
+    fn fact(&self, context: Context, path: &[Access]) -> Outcome<Expr> {
+        let [Access::Key(name), rest @ ..] = path else {
+            return Err(error(format!("which fact of `{}` is meant must be known when generating", context.name())));
+        };
+        let platform = match self.resolution {
+            Ok(platform) => platform,
+            Err(_) if self.tolerates_missing_facts => return Ok(Expr::NULL),
+            Err(failure) if failure.kind == FailureKind::Unplaced => {
+                let fault = error("facts are only known for a cell that names its runner");
+                return Err(fault.help("give the cell an `os`, or the job a `runs-on` that is a known label"));
+            }
+            Err(failure) => return Err(failure.diagnostic.clone()),
+        };
+        let is_lacking = platform.target.is_err() || (context == Context::Compiler && platform.compiler.is_err());
+        match platform.fact(context, &name.to_ascii_lowercase()) {
+            Err(_) if self.tolerates_missing_facts && is_lacking => Ok(Expr::NULL),
+            fact => Ok(expr::parse_value(&fact?)?.access(rest)),
+        }
+    }
+}
+
+impl Scope for CellScope<'_> {
+    fn read(&self, context: Context, path: &[Access]) -> Outcome<Option<Expr>> {
+        match context {
+            Context::Matrix => {
+                let value = Self::value_at(self.values, path)?;
+                if value.known().is_none() && value.uses().meets(Self::SETTLED) {
+                    return Err(error("a value can only read the values that come before it")
+                        .help("reorder them, or use a rule"));
+                }
+                Ok(Some(value))
+            }
+            Context::Host | Context::Target | Context::Compiler => self.fact(context, path).map(Some),
+            _ => Ok(None),
+        }
+    }
+
+    fn replace(&self, expr: &Expr) -> Outcome<Option<Expr>> {
+        check_spelling(expr, |other| expr::fold(other, self)).map(|()| None)
+    }
+
+    fn removes(&self) -> Uses {
+        Self::SETTLED
+    }
+}

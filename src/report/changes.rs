@@ -1,0 +1,220 @@
+//! Compares two sets of jobs by check name. Jobs that one edit touched become one change.
+
+use std::rc::Rc;
+
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::FxHashMap;
+use similar::{Algorithm, DiffTag};
+
+use super::inventory::{Check, total_price};
+use super::markup;
+use crate::digest::Digest;
+use crate::source::Span;
+use crate::tree::{Entry, Map, Node, Value};
+use crate::workflow::Workflow;
+use crate::yaml;
+
+pub struct Change<'a> {
+    pub title: String,
+    /// The first job's, as a diff with no headers.
+    pub example: String,
+    /// Whether other jobs differ from the example in their own values.
+    pub varies: bool,
+    pub checks: Vec<&'a Check<'a>>,
+}
+
+#[derive(Default)]
+pub struct Changes<'a> {
+    pub added: Vec<&'a Check<'a>>,
+    pub removed: Vec<&'a Check<'a>>,
+    pub renamed: Vec<(&'a Check<'a>, &'a Check<'a>)>,
+    pub changed: Vec<Change<'a>>,
+    /// No job reports these any more, so a branch protection rule that requires one would block every merge.
+    pub vanished: Vec<&'a str>,
+    /// Jobs and dollars per minute, before and after.
+    pub totals: [(usize, f64); 2],
+}
+
+/// What makes differences in several jobs one change: they come from the same place in a template.
+#[derive(PartialEq, Eq, Hash)]
+enum Cause<'a> {
+    Key { workflow: &'a str, job: Option<&'a str>, key: Rc<str> },
+    Step { span: Span, is_removed: bool, occurrence: usize },
+}
+
+struct Comparison<'a> {
+    changes: IndexMap<Cause<'a>, Change<'a>>,
+}
+
+pub fn compare<'a>(before: &'a [Check<'a>], after: &'a [Check<'a>]) -> Changes<'a> {
+    let (same_name, removed, added) =
+        pair(before.iter().collect(), after.iter().collect(), |check| check.run.check_name.clone());
+    let identity = |check: &Check| {
+        let values =
+            check.cell.map(|own| Map(own.cell.identity().to_vec())).or_else(|| check.run.values.as_deref().cloned());
+        format!("{} {}", check.job.origin, Value::from(values.unwrap_or_default()).to_json())
+    };
+    let (renamed, removed, added) = pair(removed, added, identity);
+    let mut comparison = Comparison { changes: IndexMap::new() };
+    let (old_names, new_names) = (names_by_job(before), names_by_job(after));
+    let mut compared_workflows = IndexSet::new();
+    for &(old, new) in same_name.iter().chain(&renamed) {
+        if compared_workflows.insert(&new.workflow.path) {
+            comparison.keys(&old.workflow.settings, &new.workflow.settings, new.workflow, None);
+        }
+        // Which jobs exist is reported by itself. A wait changes only if it concerns a job that is on both sides.
+        let needs = |check: &Check, names: &Names, others: &Names| {
+            let waited =
+                check.job.needs.iter().flat_map(|need| names.by_job.get(&(&*check.workflow.path, &**need))).flatten();
+            let waited: std::collections::BTreeSet<&str> =
+                waited.copied().filter(|name| others.all.contains(name)).collect();
+            Map::of((!waited.is_empty()).then(|| ("needs", Value::list(waited))))
+        };
+        comparison.keys(
+            &needs(old, &old_names, &new_names),
+            &needs(new, &new_names, &old_names),
+            new.workflow,
+            Some(new),
+        );
+        comparison.keys(&old.run.body, &new.run.body, new.workflow, Some(new));
+        comparison.steps(old, new);
+    }
+    let vanished = old_names.all.iter().copied().filter(|name| !new_names.all.contains(name)).collect();
+    let totals = [before, after].map(|checks| (checks.len(), total_price(checks)));
+    Changes { added, removed, renamed, changed: comparison.changes.into_values().collect(), vanished, totals }
+}
+
+struct Names<'a> {
+    all: IndexSet<&'a str>,
+    by_job: FxHashMap<(&'a str, &'a str), Vec<&'a str>>,
+}
+
+fn names_by_job<'a>(checks: &'a [Check]) -> Names<'a> {
+    let mut by_job: FxHashMap<(&str, &str), Vec<&str>> = FxHashMap::default();
+    checks
+        .iter()
+        .for_each(|check| by_job.entry((&check.workflow.path, &check.job.id)).or_default().push(&check.run.check_name));
+    Names { all: checks.iter().map(|check| &*check.run.check_name).collect(), by_job }
+}
+
+type Checks<'a> = Vec<&'a Check<'a>>;
+
+/// The pairs with equal keys in one workflow, and what is left of each side. Repeated keys pair in order.
+fn pair<'a>(
+    old: Checks<'a>,
+    new: Checks<'a>,
+    key: impl Fn(&Check) -> String,
+) -> (Vec<(&'a Check<'a>, &'a Check<'a>)>, Checks<'a>, Checks<'a>) {
+    let mut waiting: FxHashMap<(&str, String), Vec<usize>> = FxHashMap::default();
+    old.iter()
+        .enumerate()
+        .rev()
+        .for_each(|(at, check)| waiting.entry((&check.workflow.path, key(check))).or_default().push(at));
+    let mut old: Vec<Option<&Check>> = old.into_iter().map(Some).collect();
+    let (mut pairs, mut added) = (Vec::new(), Vec::new());
+    for check in new {
+        match waiting.get_mut(&(&*check.workflow.path, key(check))).and_then(Vec::pop).and_then(|at| old[at].take()) {
+            Some(earlier) => pairs.push((earlier, check)),
+            None => added.push(check),
+        }
+    }
+    (pairs, old.into_iter().flatten().collect(), added)
+}
+
+impl<'a> Comparison<'a> {
+    fn record(
+        &mut self,
+        cause: Cause<'a>,
+        title: impl FnOnce() -> String,
+        sides: [Option<Value>; 2],
+        check: Option<&'a Check<'a>>,
+    ) {
+        let example = || {
+            let [old, new] = sides.each_ref().map(|side| side.as_ref().map_or(String::new(), yaml::to_text));
+            markup::diff(&old, &new, 1)
+                .text
+                .lines()
+                .filter(|line| !line.starts_with("@@"))
+                .map(|line| format!("{line}\n"))
+                .collect::<String>()
+        };
+        let change = self.changes.entry(cause).or_insert_with(|| Change {
+            title: title(),
+            example: example(),
+            varies: false,
+            checks: Vec::new(),
+        });
+        change.varies = change.varies
+            || (!change.checks.is_empty() && changed_lines(&change.example).ne(changed_lines(&example())));
+        change.checks.extend(check);
+    }
+
+    fn keys(&mut self, old: &Map, new: &Map, workflow: &'a Workflow, check: Option<&'a Check<'a>>) {
+        let keys: IndexSet<&Rc<str>> = old.keys().chain(new.keys()).filter(|key| &***key != "steps").collect();
+        for key in keys {
+            let sides = [old, new].map(|side| side.get(key));
+            if sides[0] == sides[1] || sides[0].map(|own| fingerprint(own)) == sides[1].map(|own| fingerprint(own)) {
+                continue;
+            }
+            let job = check.map(|check| &*check.job.origin);
+            let title = || job.map_or(format!("{}: {key}", workflow.path), |job| format!("job {job}: {key}"));
+            let sides = sides.map(|side| side.map(|node| Map(vec![Entry::new(key.clone(), node.clone())]).into()));
+            self.record(Cause::Key { workflow: &workflow.path, job, key: key.clone() }, title, sides, check);
+        }
+    }
+
+    fn steps(&mut self, old: &'a Check<'a>, new: &'a Check<'a>) {
+        let [before, after] =
+            [old, new].map(|check| check.run.body.get("steps").and_then(|steps| steps.as_list()).unwrap_or_default());
+        if before == after {
+            return;
+        }
+        let prints = |steps: &[Node]| steps.iter().map(|step| fingerprint(step)).collect::<Vec<u64>>();
+        for operation in similar::capture_diff_slices(Algorithm::Myers, &prints(before), &prints(after)) {
+            let (tag, gone, come) = operation.as_tag_tuple();
+            let mut gone: Vec<usize> = gone.filter(|_| tag != DiffTag::Equal).collect();
+            let is_one_for_one = gone.len() == come.len();
+            for at in come.filter(|_| tag != DiffTag::Equal) {
+                let twin =
+                    gone.iter().position(|&own| is_one_for_one || step_title(&before[own]) == step_title(&after[at]));
+                self.step(twin.map(|twin| &before[gone.remove(twin)]), Some(&after[at]), &after[..at], new);
+            }
+            gone.into_iter().for_each(|at| self.step(Some(&before[at]), None, &before[..at], new));
+        }
+    }
+
+    fn step(&mut self, old: Option<&Node>, new: Option<&Node>, earlier: &[Node], check: &'a Check<'a>) {
+        let Some(step) = new.or(old) else { return };
+        // The steps of a built-in recipe all have the place of the step that uses it.
+        let occurrence = earlier.iter().filter(|own| own.span == step.span).count();
+        let verb = if old.is_none() {
+            "added"
+        } else if new.is_none() {
+            "removed"
+        } else {
+            "changed"
+        };
+        let title = || format!("job {}: step \"{}\" {verb}", check.job.origin, step_title(step));
+        let sides = [old, new].map(|side| side.map(|own| own.value.clone()));
+        self.record(Cause::Step { span: step.span, is_removed: new.is_none(), occurrence }, title, sides, Some(check));
+    }
+}
+
+fn changed_lines(diff: &str) -> impl Iterator<Item = &str> {
+    diff.lines().filter(|line| !line.starts_with(' '))
+}
+
+/// The order of keys changes nothing that runs.
+fn fingerprint(value: &Value) -> u64 {
+    Digest::new().value(value).finish()
+}
+
+fn step_title(step: &Node) -> String {
+    const LONGEST: usize = 60;
+    let text = ["name", "id", "uses", "run"]
+        .iter()
+        .find_map(|key| step.get(key))
+        .map(|node| node.to_text())
+        .unwrap_or_default();
+    text.split(['\n', '@']).next().unwrap_or_default().chars().take(LONGEST).collect()
+}

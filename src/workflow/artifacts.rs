@@ -1,0 +1,110 @@
+//! Finds artifact uploads that would fail on the runner: a name taken twice, or one that is not allowed.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::job::TemplateJob;
+use super::split::FoldedLeg;
+use crate::diagnostic::{Diagnostic, Outcome, error};
+use crate::expr::{self, Condition, Context, Expr, Uses};
+use crate::limits::github;
+use crate::matrix::Cell;
+use crate::source::Span;
+use crate::tree::Node;
+
+/// What has one value in all the jobs of a run.
+const SAME_IN_EVERY_JOB: Uses = Uses::of(&[Context::Github, Context::Inputs, Context::Vars, Context::Needs])
+    .and(Uses::EXPRESSION)
+    .and(Uses::STATUS);
+
+struct Upload {
+    job: Rc<str>,
+    cell: Rc<Cell>,
+    span: Span,
+    /// The job's and the step's.
+    conditions: [Expr; 2],
+}
+
+#[derive(Default)]
+pub struct Uploads(FxHashMap<String, Vec<Upload>>);
+
+impl Uploads {
+    pub fn add(&mut self, job: &TemplateJob, cell: &Rc<Cell>, folded: &FoldedLeg) -> Vec<Diagnostic> {
+        let uploads = folded.body.steps.nodes.iter().filter(|step| {
+            is_upload(step) && job.strategy.native.get("matrix").is_none_or(|_| job.strategy.matrix.is_some())
+        });
+        uploads.filter_map(|step| self.add_step(job, cell, &folded.own_condition, step).err()).collect()
+    }
+
+    fn add_step(&mut self, job: &TemplateJob, cell: &Rc<Cell>, job_condition: &Condition, step: &Node) -> Outcome<()> {
+        let input = |key: &str| step.get("with")?.as_map()?.find(key).filter(|node| !node.is_empty_text());
+        // Unzipped, an artifact is named after its file.
+        if input("archive").is_some_and(|archive| archive.to_text() != "true") {
+            return Ok(());
+        }
+        let span = input("name").or(step.get("uses")).map_or(step.span, |node| node.span);
+        let name = input("name").map_or("artifact".into(), |name| name.to_text());
+        let expr = expr::parse_value(&(*name).into())?;
+        if expr.known().is_some() && job.strategy.matrix.is_some() {
+            check_name(&name).map_err(|fault| fault.at(span))?;
+        }
+        let conditions =
+            [job_condition.expr.clone(), step.get("if").map_or(Ok(Condition::ABSENT), Condition::parse)?.expr];
+        let may_overwrite = input("overwrite").is_some_and(|overwrite| overwrite.to_text() != "false");
+        if may_overwrite
+            || conditions
+                .iter()
+                .chain([&expr])
+                .any(|own| !own.uses().within(SAME_IN_EVERY_JOB) || *own == Expr::literal(false))
+        {
+            return Ok(());
+        }
+        let is_always = |condition: &Expr| *condition == Condition::ABSENT.expr;
+        let can_coincide = |earlier: &&Upload| {
+            let has_cells = cell.identity_length + earlier.cell.identity_length > 0;
+            let is_other = earlier.job != job.id || !Rc::ptr_eq(&earlier.cell, cell);
+            has_cells
+                && is_other
+                && earlier
+                    .conditions
+                    .iter()
+                    .zip(&conditions)
+                    .all(|(own, other)| own == other || is_always(own) || is_always(other))
+        };
+        let earlier = self.0.entry(name.to_string()).or_default();
+        let Some(first) = earlier.iter().find(can_coincide) else {
+            earlier.push(Upload { job: job.id.clone(), cell: cell.clone(), span, conditions });
+            return Ok(());
+        };
+        let fault = error("two cells upload an artifact under one name").at(span);
+        let fault = if first.span == span { fault } else { fault.related(first.span, "the other upload") };
+        Err(fault
+            .note(format!(
+                "`{name}` is also uploaded by `{}` {}, and the second upload fails",
+                first.job,
+                first.cell.describe()
+            ))
+            .help("put `${{ cell.id }}` in the name"))
+    }
+}
+
+/// Before version 4, uploads under one name were merged.
+fn is_upload(step: &Node) -> bool {
+    let Some((action, version)) = step.get("uses").and_then(|uses| uses.as_str()?.split_once('@')) else {
+        return false;
+    };
+    action.eq_ignore_ascii_case("actions/upload-artifact")
+        && !matches!(version.split('.').next(), Some("v1" | "v2" | "v3"))
+}
+
+fn check_name(name: &str) -> Outcome<()> {
+    let fault = match name.chars().find(|char| "\":<>|*?\\/\r\n".contains(*char)) {
+        Some(char) => error(format!("an artifact's name cannot have {char:?} in it")),
+        None if name.chars().count() > github::ARTIFACT_NAME_LENGTH => {
+            error(format!("an artifact's name cannot be longer than {} characters", github::ARTIFACT_NAME_LENGTH))
+        }
+        None => return Ok(()),
+    };
+    Err(fault.note(format!("it would be `{name}`")).help("`${{ cell.id }}` is short, safe and different for each cell"))
+}

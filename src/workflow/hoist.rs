@@ -1,0 +1,208 @@
+//! The scope of a compact job. `matrix` is left to the runner, and what else differs between cells becomes
+//! an extra key of the matrix.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use super::compact::CompactLeg;
+use super::pattern::Scopes;
+use super::step::{Binding, Place};
+use crate::catalogue::{fact_path, partner_path};
+use crate::diagnostic::Outcome;
+use crate::expr::{self, Access, Condition, Context, Expr, Function, Scope, Uses};
+use crate::matrix::slug;
+use crate::tree::{Entry, Map, Node, Value, same_text};
+
+/// An expression's value for each leg; `None` where it has none, which must be in a step that the leg leaves out.
+struct Evaluation {
+    expr: Expr,
+    results: Rc<[Option<Expr>]>,
+}
+
+pub struct GroupScope<'a> {
+    pub legs: &'a [CompactLeg<'a>],
+    values: Vec<Rc<Map>>,
+    is_alone: bool,
+    extras: RefCell<Vec<(Rc<str>, Vec<Value>)>>,
+    evaluations: RefCell<Vec<Evaluation>>,
+    /// What is being folded. In a step's body, only the legs that run the step count.
+    place: Cell<Place>,
+    has_read_whole_matrix: Cell<bool>,
+    hoists_whole_matrix: bool,
+}
+
+impl<'a> GroupScope<'a> {
+    pub fn new(legs: &'a [CompactLeg<'a>], values: Vec<Rc<Map>>, is_alone: bool) -> Self {
+        Self {
+            legs,
+            values,
+            is_alone,
+            extras: RefCell::default(),
+            evaluations: RefCell::default(),
+            place: Cell::new(Place::Job),
+            has_read_whole_matrix: Cell::new(false),
+            hoists_whole_matrix: false,
+        }
+    }
+
+    pub fn binding(&self) -> GroupBinding<'_> {
+        GroupBinding(self)
+    }
+
+    pub fn has_extras(&self) -> bool {
+        !self.extras.borrow().is_empty()
+    }
+
+    /// Extra keys would show in `toJSON(matrix)`, so then the cell's own values become one more extra.
+    pub fn must_fold_again(&mut self) -> bool {
+        let again = self.has_read_whole_matrix.get() && self.has_extras() && !self.hoists_whole_matrix;
+        self.hoists_whole_matrix |= again;
+        again
+    }
+
+    /// The entries of `include`.
+    pub fn entries(&self) -> Vec<Rc<Map>> {
+        let extras = self.extras.borrow();
+        let entry = |(position, values): (usize, &Rc<Map>)| {
+            let own = extras.iter().filter(|(_, all)| all[position] != Value::Null);
+            Rc::new(Map(values
+                .iter()
+                .cloned()
+                .chain(own.map(|(key, all)| Entry::new(key.clone(), Node::new(all[position].clone()))))
+                .collect()))
+        };
+        self.values.iter().enumerate().map(entry).collect()
+    }
+
+    /// Reads a key that has these values, adding one with a name like `wish` if there is none.
+    pub fn extra(&self, wish: &str, values: Vec<Value>) -> Expr {
+        let mut extras = self.extras.borrow_mut();
+        let has_them = |key: &str| {
+            self.values.iter().zip(&values).all(|(own, value)| own.find(key).is_some_and(|node| node.value == *value))
+        };
+        let natural =
+            if ["host-runs-on", "host-label"].contains(&wish) { "os" } else { wish.rsplit('-').next().unwrap_or(wish) };
+        if has_them(natural) {
+            return Expr::read(Context::Matrix, &[natural]);
+        }
+        let job = self.legs[0].scope.job;
+        let is_the_cells = |key: &str| {
+            let optional = job.strategy.matrix.into_iter().flat_map(|matrix| &matrix.optional);
+            let mut cells = job.strategy.matrix.into_iter().flat_map(|matrix| &matrix.cells);
+            cells.any(|cell| cell.values.find(key).is_some())
+                || optional.filter_map(|path| path.split('.').next()).any(|own| same_text(own, key))
+        };
+        let mut keys = (1..).map(|number| if number == 1 { wish.to_owned() } else { format!("{wish}-{number}") });
+        loop {
+            let key = keys.next().unwrap_or_default();
+            match extras.iter().find(|(own, _)| **own == *key) {
+                Some((_, own)) if *own == values => {}
+                None if !is_the_cells(&key) => extras.push((key.as_str().into(), values)),
+                _ => continue,
+            }
+            return Expr::read(Context::Matrix, &[&key]);
+        }
+    }
+
+    fn runs_step(&self, leg: &CompactLeg) -> bool {
+        !matches!(self.place.get(), Place::StepBody(step) if leg.step_conditions[step].is_none())
+    }
+
+    fn results(&self, expr: &Expr) -> Rc<[Option<Expr>]> {
+        let mut evaluations = self.evaluations.borrow_mut();
+        if let Some(known) = evaluations.iter().find(|known| known.expr == *expr) {
+            return known.results.clone();
+        }
+        let results: Rc<[Option<Expr>]> = self.legs.iter().map(|leg| expr::fold(expr, &leg.scope).ok()).collect();
+        evaluations.push(Evaluation { expr: expr.clone(), results: results.clone() });
+        results
+    }
+
+    fn hoist(&self, expr: &Expr) -> Outcome<Expr> {
+        let results = self.results(expr);
+        let mut relevant = self
+            .legs
+            .iter()
+            .zip(&*results)
+            .filter(|(leg, _)| self.runs_step(leg))
+            .filter_map(|(_, result)| result.as_ref());
+        let first = relevant.next().unwrap_or(&Expr::NULL);
+        if relevant.all(|other| other == first) {
+            return Ok(first.clone());
+        }
+        let values = results
+            .iter()
+            .map(|result| result.as_ref().map_or(Ok(Value::Null), expr::to_value))
+            .collect::<Outcome<_>>()?;
+        let words = match expr {
+            Expr::Read(context, path) => {
+                format!("{} {}", context.name(), path.iter().map(Access::to_string).collect::<String>())
+            }
+            _ => expr.to_string(),
+        };
+        Ok(self.extra(&slug([&Entry::new("", Node::new(words.replace(">=", "from").replace('<', "below")))]), values))
+    }
+
+    fn is_hoisted(&self, expr: &Expr) -> bool {
+        let is_whole_matrix = || self.is_alone && self.legs.len() == self.legs[0].scope.total;
+        match expr {
+            Expr::Call(Function::Satisfies, _) => true,
+            Expr::Read(context, path) => match (context, &**path) {
+                (Context::Needs, path) => partner_path(path).is_some(),
+                (Context::Strategy, _) => !is_whole_matrix(),
+                (Context::Github, [name, ..]) => name.is("job") && !self.is_alone,
+                // Only steps can ask the runner.
+                (Context::Runner, [name, ..]) => name.is("os") && self.place.get() == Place::Job,
+                _ => context.is_fact(),
+            },
+            _ => false,
+        }
+    }
+}
+
+impl Scope for GroupScope<'_> {
+    fn read(&self, context: Context, path: &[Access]) -> Outcome<Option<Expr>> {
+        match context {
+            Context::Needs => self.legs[0].scope.waits.view.read(context, path),
+            Context::Matrix if path.first().and_then(Access::key).is_none() => {
+                self.has_read_whole_matrix.set(true);
+                let values = || self.values.iter().cloned().map(Value::Map).collect();
+                Ok(self.hoists_whole_matrix.then(|| self.extra("cell-values", values()).access(path)))
+            }
+            _ => Ok(None),
+        }
+    }
+
+    fn replace(&self, expr: &Expr) -> Outcome<Option<Expr>> {
+        if self.is_hoisted(expr) { self.hoist(expr).map(Some) } else { self.legs[0].scope.waits.view.replace(expr) }
+    }
+
+    fn removes(&self) -> Uses {
+        Uses::FACTS.and(Uses::SATISFIES)
+    }
+}
+
+pub struct GroupBinding<'a>(&'a GroupScope<'a>);
+
+impl Binding for GroupBinding<'_> {
+    fn scopes(&self, place: Place) -> Scopes<'_> {
+        let group = self.0;
+        group.place.set(place);
+        let leg = group.legs.iter().find(|leg| group.runs_step(leg)).unwrap_or(&group.legs[0]);
+        Scopes { flexible: group, rigid: Some(&leg.scope) }
+    }
+
+    /// A condition on `matrix` alone stays as written. One on facts is worth no extra key if all cells agree.
+    fn settled_condition(&self, step: usize) -> Option<Option<Condition>> {
+        let legs = self.0.legs;
+        let mut conditions = legs.iter().map(|leg| leg.step_conditions[step].as_ref());
+        let first = conditions.next()?;
+        let mut reads_facts = false;
+        legs[0].scope.job.steps[step]
+            .condition
+            .expr
+            .walk(&mut |part| reads_facts |= fact_path(part).is_some_and(|(context, _)| context.is_fact()));
+        let all_agree = conditions.all(|other| other.map(|own| &own.expr) == first.map(|own| &own.expr));
+        (all_agree && (first.is_none() || reads_facts)).then(|| first.cloned())
+    }
+}

@@ -1,0 +1,76 @@
+//! Job and step ids: GitHub's rules for them, and new ones for expanded jobs.
+
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::diagnostic::{Outcome, error};
+use crate::digest::Digest;
+use crate::limits::github::ID_LENGTH;
+use crate::matrix::shortened;
+use crate::tree::Node;
+
+pub fn check_all<'a>(ids: impl Iterator<Item = &'a Node>, kind: &str) -> Outcome<()> {
+    let mut seen = FxHashMap::default();
+    for node in ids {
+        let id = node.to_text();
+        if !crate::expr::is_name(&id) || id.starts_with("__") {
+            return Err(error(format!("`{id}` cannot be a {kind}'s id"))
+                .at(node.span)
+                .help("use letters, digits, `-` and `_`, and start with a letter or one `_`"));
+        }
+        if id.len() > ID_LENGTH {
+            return Err(
+                error(format!("this {kind}'s id passes GitHub's limit of {ID_LENGTH} characters")).at(node.span)
+            );
+        }
+        if let Some(earlier) = seen.insert(id.to_ascii_lowercase(), node.span) {
+            return Err(error(format!("two {kind}s have the id `{id}`")).at(node.span).related(earlier, "the first"));
+        }
+    }
+    Ok(())
+}
+
+/// Hands out the ids of one workflow. Where two jobs want one id, both get a hash, so order decides nothing.
+#[derive(Default)]
+pub struct Ids {
+    wishes: FxHashMap<String, usize>,
+    made_up: FxHashSet<String>,
+}
+
+impl Ids {
+    /// Every id must be announced before the first is claimed. That includes the template's own.
+    pub fn announce(&mut self, id: &str) {
+        *self.wishes.entry(id.to_ascii_lowercase()).or_default() += 1;
+    }
+
+    pub fn for_cell(&mut self, job: &str, cell: &str) -> Rc<str> {
+        let wish = format!("{job}-{cell}");
+        if wish.len() <= ID_LENGTH && self.wishes.get(&wish.to_ascii_lowercase()) == Some(&1) {
+            return wish.into();
+        }
+        let mut digest = Digest::new();
+        self.first_free(|_| shortened(&wish, ID_LENGTH, digest.text(job).text(cell)))
+    }
+
+    /// For one of several compact jobs: named for what its cells share, and numbered if that is not enough.
+    pub fn for_group(&mut self, job: &str, shared: &str) -> Rc<str> {
+        self.first_free(|attempt| {
+            let number = if attempt > 1 || shared.is_empty() { attempt.to_string() } else { String::new() };
+            let wish = [job, shared, &number].into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("-");
+            if wish.len() <= ID_LENGTH { wish } else { shortened(&wish, ID_LENGTH, Digest::new().text(&wish)) }
+        })
+    }
+
+    fn first_free(&mut self, mut candidate: impl FnMut(usize) -> String) -> Rc<str> {
+        let mut attempt = 0;
+        loop {
+            attempt += 1;
+            let id = candidate(attempt);
+            let key = id.to_ascii_lowercase();
+            if !self.wishes.contains_key(&key) && self.made_up.insert(key) {
+                return id.into();
+            }
+        }
+    }
+}

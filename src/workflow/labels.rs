@@ -1,0 +1,105 @@
+//! Checks every `runs-on` for runners that are retired or soon will be, and for facts about another machine.
+
+use std::rc::Rc;
+
+use indexmap::IndexMap;
+
+use super::job::TemplateJob;
+use super::legs::Leg;
+use super::pattern::{Faults, kept};
+use crate::catalogue::{Catalogue, Runner, Status};
+use crate::config::Declaration;
+use crate::diagnostic::{error, warning};
+use crate::expr::{self, Context, Expr};
+use crate::matrix::{Cell, CellScope, native_cells};
+use crate::source::Span;
+use crate::tree::{Map, Node, Value, same_text};
+
+/// Where each runner that is not live is named. `import` and `upgrade` work from this.
+#[derive(Default)]
+pub struct AgingRunners(pub IndexMap<Span, Rc<Runner>>);
+
+impl AgingRunners {
+    pub fn check(
+        &mut self,
+        job: &TemplateJob,
+        leg: &Leg,
+        runs_on: Option<&Node>,
+        catalogue: &Catalogue,
+        faults: &mut Faults,
+    ) {
+        let inline = job.strategy.native.get("matrix").filter(|_| job.strategy.matrix.is_none());
+        let cells = inline.and_then(|matrix| {
+            let cells = native_cells(&Declaration::from_native(&job.id, matrix).ok()?);
+            if matrix.has_expression() { cells.ok() } else { kept(cells, faults) }
+        });
+        let Some(runs_on) = runs_on else { return };
+        match cells {
+            Some(cells) => cells.into_iter().for_each(|cell| {
+                let values = Rc::new(cell.values);
+                let scope = CellScope { values: &values, ..CellScope::new(&leg.cell) };
+                if let Ok(folded) =
+                    expr::parse_value(runs_on).and_then(|expr| expr::to_value(&expr::fold(&expr, &scope)?))
+                {
+                    self.check_labels(&Node::at(folded, runs_on.span), &values, None, catalogue, faults);
+                }
+            }),
+            None => {
+                self.check_labels(runs_on, &leg.cell.values, job.strategy.matrix.map(|_| &*leg.cell), catalogue, faults)
+            }
+        }
+        check_machine(job, leg, runs_on.span, faults);
+    }
+
+    fn check_labels(
+        &mut self,
+        runs_on: &Node,
+        values: &Map,
+        cell: Option<&Cell>,
+        catalogue: &Catalogue,
+        faults: &mut Faults,
+    ) {
+        let possible: Vec<Value> =
+            match runs_on.as_str().filter(|_| runs_on.has_expression()).map(|_| expr::parse_value(runs_on)) {
+                Some(expr) => expr.iter().flat_map(Expr::outcomes).filter_map(Expr::known).cloned().collect(),
+                None => vec![runs_on.value.clone()],
+            };
+        for runner in possible
+            .iter()
+            .filter_map(|value| catalogue.runner_at(value))
+            .filter(|runner| runner.status != Status::Live)
+        {
+            let mut named_at = None;
+            values.iter().for_each(|entry| {
+                entry.node.each_leaf(&mut |leaf| {
+                    named_at =
+                        named_at.or(leaf.as_str().filter(|text| same_text(text, &runner.label)).map(|_| leaf.span));
+                })
+            });
+            let picked_at = cell
+                .and_then(|cell| cell.resolution.as_ref().as_ref().ok())
+                .filter(|platform| platform.runner.label == runner.label);
+            let span = named_at.or(picked_at.map(|platform| platform.span)).unwrap_or(runs_on.span);
+            self.0.insert(span, runner.clone());
+            faults.extend(catalogue.objection(runner).map(|objection| objection.word(&runner.label).at(span)));
+        }
+    }
+}
+
+/// `runs-on: ${{ matrix.os }}` ignores `arch`, so the facts may be about another runner than the job's.
+fn check_machine(job: &TemplateJob, leg: &Leg, span: Span, faults: &mut Faults) {
+    let (Some(actual), Ok(platform)) = (&leg.runner, &*leg.cell.resolution) else { return };
+    let described = &platform.runner;
+    let is_same = actual.label == described.label
+        || (!actual.image.is_empty() && (actual.image, actual.arch) == (described.image, described.arch));
+    if is_same || !(job.uses.has(Context::Host) || job.uses.has(Context::Compiler)) {
+        return;
+    }
+    let title = "this job does not run on the runner that its facts describe";
+    faults.push(
+        if job.uses_built_in_recipe { error(title) } else { warning(title) }
+            .at(span)
+            .note(format!("it runs on `{}`, but the cell means `{}`", actual.label, described.label))
+            .help("remove `runs-on`, or force the runner with the cell's `host`"),
+    );
+}

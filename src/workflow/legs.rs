@@ -1,0 +1,170 @@
+//! Pairs each job with its cells, finds their partners, and pulls into the sample what sampled jobs need.
+
+use std::rc::Rc;
+
+use super::job::TemplateJob;
+use super::partners;
+use super::pattern::{Faults, Scopes};
+use super::template::Template;
+use crate::catalogue::{Catalogue, Runner};
+use crate::diagnostic::{Diagnostics, Outcome, error};
+use crate::expr::{Access, Context, Expr, Scope, Uses};
+use crate::limits;
+use crate::matrix::{Cell, CellScope};
+use crate::tree::{Entry, Map, Node};
+
+/// When sampling leaves a leg out.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Skipped {
+    /// On these events; so never, if there are none.
+    On(Vec<Rc<str>>),
+    Always,
+}
+
+impl Skipped {
+    fn within(&self, other: &Self) -> Self {
+        match (self, other) {
+            (Self::Always, both) | (both, Self::Always) => both.clone(),
+            (Self::On(own), Self::On(others)) => {
+                Self::On(own.iter().filter(|event| others.contains(event)).cloned().collect())
+            }
+        }
+    }
+}
+
+/// One job for one cell. A job with no matrix of ours has a single leg.
+pub struct Leg {
+    pub cell: Rc<Cell>,
+    /// What `runs-on` selects, where that is known.
+    pub runner: Option<Rc<Runner>>,
+    pub skipped: Skipped,
+    /// Whether the cell alone makes the job's `if` false. Such a leg needs no partner.
+    pub is_switched_off: bool,
+    /// For each of the job's needs, the legs that it waits for; `None` for all. Empty without `match`.
+    pub partners: Vec<Option<Rc<[usize]>>>,
+    pub has_mistake: bool,
+}
+
+impl Leg {
+    /// Whether sampling skips it on some event.
+    pub fn is_skippable(&self) -> bool {
+        self.skipped != Skipped::On(Vec::new())
+    }
+}
+
+/// The legs of each job of the template.
+pub fn plan(template: &Template, catalogue: &Catalogue, diagnostics: &mut Diagnostics) -> Option<Vec<Vec<Leg>>> {
+    let mut total = 0;
+    for (_, job) in template.ordered_jobs() {
+        total += job.strategy.matrix.map_or(1, |matrix| matrix.cells.len());
+        if total > limits::TEMPLATE_CELLS {
+            let fault = error(format!("this template's jobs have more than {} cells in all", limits::TEMPLATE_CELLS));
+            diagnostics.push(fault.at(job.span).help("divide it into several templates"));
+            return None;
+        }
+    }
+    let mut legs: Vec<Vec<Leg>> =
+        template.jobs.iter().map(|job| job.as_ref().map_or_else(Vec::new, |job| legs_of(job, catalogue))).collect();
+    // From the last job backwards, so that a leg's own fate is settled before it pulls others in.
+    for (position, job) in template.ordered_jobs().rev() {
+        let mut own = std::mem::take(&mut legs[position]);
+        partners::find(job, &mut own, template, &legs, diagnostics);
+        for (at, &need) in job.needs.iter().enumerate() {
+            pull_in(&own, at, &mut legs[need]);
+        }
+        legs[position] = own;
+    }
+    Some(legs)
+}
+
+fn pull_in(waiting: &[Leg], need: usize, needed: &mut [Leg]) {
+    let mut of_whole = Skipped::Always;
+    for leg in waiting.iter().filter(|leg| !leg.is_switched_off) {
+        match leg.partners.get(need).and_then(Option::as_ref) {
+            Some(partners) => {
+                partners.iter().for_each(|&at| needed[at].skipped = needed[at].skipped.within(&leg.skipped))
+            }
+            None => of_whole = of_whole.within(&leg.skipped),
+        }
+    }
+    // Were every leg of a needed job skipped, the job would read as skipped and take its dependents with it.
+    let mut running: Vec<&mut Leg> = needed.iter_mut().filter(|leg| !leg.is_switched_off).collect();
+    if !running.iter().any(|leg| leg.skipped.within(&of_whole) == leg.skipped)
+        && let Some(first) = running.first_mut()
+    {
+        first.skipped = first.skipped.within(&of_whole);
+    }
+}
+
+fn legs_of(job: &TemplateJob, catalogue: &Catalogue) -> Vec<Leg> {
+    let Some(matrix) = job.strategy.matrix else {
+        let cell = Cell::without_values(job.id.clone(), catalogue.resolve(&Map::default()));
+        return vec![leg(job, &Rc::new(cell), Skipped::On(Vec::new()), catalogue)];
+    };
+    let skipped = |cell: &Cell| match matrix.sample.as_ref().filter(|_| !cell.is_sampled) {
+        Some(sample) => sample.events.clone().map_or(Skipped::Always, Skipped::On),
+        None => Skipped::On(Vec::new()),
+    };
+    matrix.cells.iter().map(|cell| leg(job, cell, skipped(cell), catalogue)).collect()
+}
+
+fn leg(job: &TemplateJob, cell: &Rc<Cell>, skipped: Skipped, catalogue: &Catalogue) -> Leg {
+    // Mistakes are passed over here. Folding the job meets them again, if the leg gets that far.
+    let fold = |key: &str| job.field(key)?.fold(Scopes::single(&EarlyScope::new(job, cell)), &mut Faults::new());
+    let runs_on = fold("runs-on");
+    let runner = runs_on.as_ref().and_then(|runs_on| catalogue.runner_at(runs_on)).cloned();
+    // What the job itself says about its machine fills in what the cell does not.
+    let mut additions = Vec::new();
+    if let Some((runner, runs_on)) =
+        runner.as_ref().zip(runs_on).filter(|_| cell.values.find("os").or(cell.values.find("host")).is_none())
+    {
+        additions.push(Entry::new("host", Node::at(runner.label.clone(), runs_on.span)));
+    }
+    if let Some(written) = job.written.get("container") {
+        additions.push(Entry::new("container", fold("container").unwrap_or(Node::at("", written.span))));
+    }
+    let cell = if additions.is_empty() {
+        cell.clone()
+    } else {
+        let mut values = (*cell.values).clone();
+        additions.into_iter().for_each(|entry| values.set(entry));
+        Rc::new(cell.placed(catalogue.resolve(&values)))
+    };
+    let is_switched_off =
+        job.condition.fold(&EarlyScope::new(job, &cell)).is_ok_and(|condition| condition.became_false());
+    Leg { cell, runner, skipped, is_switched_off, partners: Vec::new(), has_mistake: false }
+}
+
+/// What is known of a leg before any job is built: the cell's values, its facts and its id.
+pub struct EarlyScope<'a> {
+    cell: &'a Cell,
+    /// Otherwise `matrix` is GitHub's own.
+    binds_matrix: bool,
+}
+
+impl<'a> EarlyScope<'a> {
+    pub fn new(job: &TemplateJob, cell: &'a Cell) -> Self {
+        Self { cell, binds_matrix: job.strategy.matrix.is_some() }
+    }
+}
+
+impl Scope for EarlyScope<'_> {
+    fn read(&self, context: Context, path: &[Access]) -> Outcome<Option<Expr>> {
+        match (context, path) {
+            (Context::Matrix, _) if !self.binds_matrix => Ok(None),
+            (Context::Cell, [name, rest @ ..]) if name.is("id") => {
+                Ok(Some(Expr::literal(self.cell.id.clone()).access(rest)))
+            }
+            _ => CellScope::new(self.cell).read(context, path),
+        }
+    }
+
+    fn replace(&self, expr: &Expr) -> Outcome<Option<Expr>> {
+        CellScope::new(self.cell).replace(expr)
+    }
+
+    fn removes(&self) -> Uses {
+        let kept = if self.binds_matrix { Uses::NOTHING } else { Uses::of(&[Context::Matrix]) };
+        CellScope::SETTLED.without(kept)
+    }
+}

@@ -1,0 +1,314 @@
+//! `strategy.match`: which cells of a needed job a cell waits for.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::job::TemplateJob;
+use super::legs::{EarlyScope, Leg, Skipped};
+use super::template::Template;
+use crate::catalogue::{Arch, fact_path};
+use crate::diagnostic::{Diagnostic, Diagnostics, Outcome, error};
+use crate::expr::{self, Access, Condition, Context, Expr, Folder, Logic, Scope, Uses};
+use crate::limits;
+use crate::matrix::Cell;
+use crate::source::Span;
+use crate::tree::{Node, Value, fold_case, same_text};
+
+/// For each needed job that it names, or else for all of them.
+pub struct Matching(Vec<(Option<Node>, Criteria)>);
+
+struct Criteria {
+    span: Span,
+    /// Reads that must agree, or the operands of an expression's `&&`.
+    parts: Vec<(Expr, Span)>,
+    are_keys: bool,
+}
+
+impl Matching {
+    pub fn read(node: &Node) -> Outcome<Self> {
+        let Some(map) = node.as_map() else { return Ok(Self(vec![(None, Criteria::read(node)?)])) };
+        let by_job = map
+            .iter()
+            .map(|entry| Ok((Some(Node::at(entry.key.clone(), entry.key_span)), Criteria::read(&entry.node)?)));
+        by_job.collect::<Outcome<_>>().map(Self)
+    }
+
+    pub fn each_expression(&self, visit: &mut impl FnMut(&Expr, Span)) {
+        self.0.iter().flat_map(|(_, criteria)| &criteria.parts).for_each(|(expr, span)| visit(expr, *span));
+    }
+
+    fn criteria_for(&self, id: &str) -> Option<&Criteria> {
+        let applies = |(job, criteria): &&(Option<Node>, Criteria)| match job {
+            Some(job) => same_text(&job.to_text(), id),
+            None => criteria.are_keys || criteria.mentions(id),
+        };
+        self.0.iter().find(applies).map(|(_, criteria)| criteria)
+    }
+}
+
+impl Criteria {
+    fn read(node: &Node) -> Outcome<Self> {
+        let is_key = |text: &str| text.split('.').all(expr::is_name) && !text.starts_with("needs.");
+        if node.as_str().is_some_and(|text| !is_key(text)) {
+            let parts = match Condition::parse(node)?.expr {
+                Expr::Chain(Logic::And, operands) => operands,
+                whole => vec![whole],
+            };
+            return Ok(Self {
+                span: node.span,
+                parts: parts.into_iter().map(|part| (part, node.span)).collect(),
+                are_keys: false,
+            });
+        }
+        let read = |item: &Node| Ok((Expr::of_cell(item.expect_text("a key to match on")?), item.span));
+        Ok(Self { span: node.span, parts: node.items().iter().map(read).collect::<Outcome<_>>()?, are_keys: true })
+    }
+
+    fn mentions(&self, id: &str) -> bool {
+        let mut found = false;
+        let is_mention = |part: &Expr| matches!(part, Expr::Read(Context::Needs, path) if path.first().is_some_and(|job| job.is(id)));
+        self.parts.iter().for_each(|(expr, _)| expr.walk(&mut |part| found |= is_mention(part)));
+        found
+    }
+}
+
+pub fn find(job: &TemplateJob, own: &mut [Leg], template: &Template, legs: &[Vec<Leg>], diagnostics: &mut Diagnostics) {
+    let Some(matching) = &job.strategy.matching else { return };
+    let Some(needed): Option<Vec<&TemplateJob>> = job.needs.iter().map(|&need| template.jobs[need].as_ref()).collect()
+    else {
+        return own.iter_mut().for_each(|leg| leg.has_mistake = true);
+    };
+    let matched = |other: &TemplateJob| other.strategy.matrix.and(matching.criteria_for(&other.id));
+    let mut faults: Vec<Diagnostic> = check_targets(matching, &needed).err().into_iter().collect();
+    for (other, &need) in needed.iter().zip(&job.needs) {
+        let pairing = matched(other).map(|criteria| Pairing::new(job, other, criteria, own.len(), &legs[need]));
+        let pairing = pairing.filter(|_| faults.is_empty()).transpose().unwrap_or_else(|fault| {
+            faults.push(fault);
+            None
+        });
+        for leg in own.iter_mut() {
+            let wanted = pairing.as_ref().filter(|_| leg.skipped != Skipped::Always && !leg.is_switched_off);
+            let partners = wanted.map(|pairing| pairing.partners_of(&leg.cell)).transpose();
+            leg.has_mistake |= partners.is_err() || !faults.is_empty();
+            leg.partners.push(partners.unwrap_or_else(|fault| {
+                leg.cell.report(fault.blame(&job.id), diagnostics);
+                None
+            }));
+        }
+    }
+    own.iter_mut().for_each(|leg| leg.has_mistake |= !faults.is_empty());
+    faults.into_iter().for_each(|fault| diagnostics.push(fault.blame(&job.id)));
+}
+
+/// A `match` that applies to nothing would silently wait for everything.
+fn check_targets(matching: &Matching, needed: &[&TemplateJob]) -> Outcome<()> {
+    let with_cells: Vec<&Rc<str>> =
+        needed.iter().filter(|job| job.strategy.matrix.is_some()).map(|job| &job.id).collect();
+    for (job, criteria) in &matching.0 {
+        let mentioned = with_cells.iter().filter(|id| criteria.mentions(id)).count();
+        match job {
+            Some(job) if !with_cells.iter().any(|id| same_text(id, &job.to_text())) => {
+                let fault = error(format!("`{}` is not a needed job with a named matrix", job.to_text()));
+                return Err(fault.at(job.span).suggest(&job.to_text(), with_cells));
+            }
+            None if with_cells.is_empty() => {
+                return Err(error("`match` has nothing to match")
+                    .at(criteria.span)
+                    .help("add a job with a named matrix to `needs`"));
+            }
+            None if !criteria.are_keys && mentioned != 1 => {
+                return Err(error("a `match` expression must read the cell of exactly one needed job")
+                    .at(criteria.span)
+                    .help("read it as `needs.JOB.matrix.KEY`; for several jobs, write a map from job to expression"));
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+struct Pairing<'a> {
+    job: &'a TemplateJob<'a>,
+    other: &'a TemplateJob<'a>,
+    criteria: &'a Criteria,
+    candidates: &'a [Leg],
+    by_keys: FxHashMap<Vec<String>, Rc<[usize]>>,
+}
+
+impl<'a> Pairing<'a> {
+    fn new(
+        job: &'a TemplateJob,
+        other: &'a TemplateJob,
+        criteria: &'a Criteria,
+        cells: usize,
+        candidates: &'a [Leg],
+    ) -> Outcome<Self> {
+        let mut pairing = Self { job, other, criteria, candidates, by_keys: FxHashMap::default() };
+        if !criteria.are_keys {
+            if cells * candidates.len() > limits::MATCH_PAIRS {
+                let fault = error(format!(
+                    "this expression would be tried on more than {} pairs of cells",
+                    limits::MATCH_PAIRS
+                ));
+                return Err(fault.at(criteria.span).help("match on a list of keys"));
+            }
+            return Ok(pairing);
+        }
+        for (read, span) in &criteria.parts {
+            for side in [job, other] {
+                let (Expr::Read(Context::Matrix, path), Some(matrix)) = (read, side.strategy.matrix) else { continue };
+                if let Some(missing) = matrix.missing(path).filter(|_| !is_arch(read)) {
+                    let note =
+                        format!("that is in matrix `{}`; `match` can also be a map from job to keys", matrix.name);
+                    return Err(missing.diagnostic(read).at(*span).note(note));
+                }
+            }
+        }
+        let mut groups: FxHashMap<Vec<String>, Vec<usize>> = FxHashMap::default();
+        for (position, leg) in candidates.iter().enumerate() {
+            groups.entry(pairing.keys_of(other, &leg.cell)?).or_default().push(position);
+        }
+        pairing.by_keys = groups.into_iter().map(|(keys, positions)| (keys, positions.into())).collect();
+        Ok(pairing)
+    }
+
+    fn keys_of(&self, job: &TemplateJob, cell: &Cell) -> Outcome<Vec<String>> {
+        self.criteria
+            .parts
+            .iter()
+            .map(|(read, span)| compared_text(read, job, cell).map_err(|fault| fault.at(*span)))
+            .collect()
+    }
+
+    fn partners_of(&self, cell: &Cell) -> Outcome<Rc<[usize]>> {
+        let found = if self.criteria.are_keys {
+            self.by_keys.get(&self.keys_of(self.job, cell)?).cloned()
+        } else {
+            let mut positions = Vec::new();
+            for (position, leg) in self.candidates.iter().enumerate() {
+                let first_failure = self.failures(cell, &leg.cell).next().transpose()?;
+                positions.extend(first_failure.is_none().then_some(position));
+            }
+            Some(positions).filter(|positions| !positions.is_empty()).map(Rc::from)
+        };
+        found.ok_or_else(|| self.no_partner(cell))
+    }
+
+    /// The parts that a pair does not meet.
+    fn failures<'s>(&'s self, cell: &'s Cell, partner: &'s Cell) -> impl Iterator<Item = Outcome<&'a Expr>> + 's {
+        self.criteria.parts.iter().filter_map(move |(part, span)| {
+            let holds = if self.criteria.are_keys {
+                compared_text(part, self.job, cell).and_then(|own| Ok(own == compared_text(part, self.other, partner)?))
+            } else {
+                Folder::new(&self.scope(cell, partner)).truth(part).and_then(|folded| match folded {
+                    Expr::Literal(Value::Bool(holds)) => Ok(holds),
+                    unknown => Err(undecided(&unknown)),
+                })
+            };
+            holds.map(|holds| (!holds).then_some(part)).map_err(|fault| fault.at(*span)).transpose()
+        })
+    }
+
+    fn scope<'s>(&'s self, cell: &'s Cell, partner: &'s Cell) -> PairScope<'s> {
+        PairScope {
+            own: EarlyScope::new(self.job, cell),
+            partner: EarlyScope::new(self.other, partner),
+            partner_id: &self.other.id,
+        }
+    }
+
+    fn no_partner(&self, cell: &Cell) -> Diagnostic {
+        let differences =
+            |other: &Cell| cell.identity().iter().filter(|own| other.values.find(&own.key) != Some(&own.node)).count();
+        let nearest = self
+            .candidates
+            .iter()
+            .map(|leg| &*leg.cell)
+            .min_by_key(|other| (self.failures(cell, other).count(), differences(other)));
+        let nearest = nearest.unwrap_or(cell);
+        let mut fault = error(format!("job `{}` has a cell with no partner in `{}`", self.job.id, self.other.id))
+            .at(self.criteria.span)
+            .note(format!("the nearest cell of `{}` is {}", self.other.id, nearest.describe()));
+        let mut reads = Vec::new();
+        for part in self.failures(cell, nearest).flatten() {
+            part.walk(&mut |read| reads.extend(fact_path(read).filter(|_| !reads.contains(&read)).map(|_| read)));
+        }
+        let mut rules = Vec::new();
+        for read in reads {
+            let shown = |scope: &dyn Scope| {
+                expr::fold(read, scope)
+                    .ok()
+                    .as_ref()
+                    .and_then(Expr::known)
+                    .map_or("unknown".to_owned(), |value| value.to_json().to_string())
+            };
+            let (here, is_partners) =
+                (shown(&self.scope(cell, nearest)), matches!(read, Expr::Read(Context::Needs, _)));
+            let there = if self.criteria.are_keys {
+                format!(" here, and {} there", shown(&EarlyScope::new(self.other, nearest)))
+            } else {
+                String::new()
+            };
+            fault = fault.note(format!("`{read}` is {here}{there}"));
+            if let Some((Context::Matrix, [Access::Key(key), ..])) = fact_path(read) {
+                let sides = [
+                    (cell, &self.job.id, !is_partners),
+                    (nearest, &self.other.id, is_partners || self.criteria.are_keys),
+                ];
+                rules.extend(
+                    sides
+                        .into_iter()
+                        .filter(|side| side.2)
+                        .filter_map(|(cell, job, _)| Some((cell.rules_for(key).last()?, key, job))),
+                );
+            }
+        }
+        for (position, (rule, key, job)) in rules.iter().enumerate() {
+            fault = fault.related(rule.span, format!("this rule sets `{key}` for `{job}`"));
+            if !rules[..position].iter().any(|(earlier, ..)| earlier.reason == rule.reason) {
+                fault = rule.add_reason(fault);
+            }
+        }
+        fault.help(format!("add a cell that matches to `{}`, or leave this one out", self.other.id))
+    }
+}
+
+fn undecided(rest: &Expr) -> Diagnostic {
+    error("`match` must be decided when generating").note(format!("what is left of it is `{rest}`"))
+}
+
+fn is_arch(read: &Expr) -> bool {
+    matches!(read, Expr::Read(Context::Matrix, path) if matches!(&**path, [key] if key.is("arch")))
+}
+
+/// Equal for values that agree: case is ignored, and so is how an architecture is spelled.
+fn compared_text(read: &Expr, job: &TemplateJob, cell: &Cell) -> Outcome<String> {
+    let scope = EarlyScope::new(job, cell);
+    let resolved = is_arch(read).then(|| expr::fold(&Expr::read(Context::Target, &["arch"]), &scope).ok()).flatten();
+    let folded = resolved.map_or_else(|| expr::fold(read, &scope), Ok)?;
+    let value = folded.known().ok_or_else(|| undecided(&folded))?;
+    let text = if value.is_collection() { value.to_json().to_string().into() } else { value.to_text() };
+    Ok(fold_case(Arch::named(&text).filter(|_| is_arch(read)).map_or(&text, |arch| arch.name)).collect())
+}
+
+struct PairScope<'a> {
+    own: EarlyScope<'a>,
+    partner: EarlyScope<'a>,
+    partner_id: &'a str,
+}
+
+impl Scope for PairScope<'_> {
+    fn read(&self, context: Context, path: &[Access]) -> Outcome<Option<Expr>> {
+        match (context, path) {
+            (Context::Needs, [job, Access::Key(name), rest @ ..]) if job.is(self.partner_id) => {
+                Context::named(name).map_or(Ok(None), |context| self.partner.read(context, rest))
+            }
+            _ => self.own.read(context, path),
+        }
+    }
+
+    fn removes(&self) -> Uses {
+        Uses::SATISFIES
+    }
+}

@@ -1,0 +1,299 @@
+//! Replaces `recipe:` steps with the recipe's own steps, its inputs filled in.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use indexmap::IndexSet;
+
+use super::pattern::{Faults, kept};
+use crate::catalogue::RECIPES;
+use crate::diagnostic::{Outcome, error};
+use crate::expr::{self, Access, Comparison, Condition, Context, Expr, FoldedText, Scope, Text, Uses};
+use crate::limits;
+use crate::source::{FileId, Sources, Span};
+use crate::tree::{Entry, Map, Node, Value, has_expression, same_text};
+use crate::yaml::{self, Size};
+
+/// An ordinary step, with its condition set apart.
+pub struct PlainStep {
+    /// Still has the `if` key, if there was one, to mark its place.
+    pub map: Map,
+    pub span: Span,
+    pub condition: Condition,
+}
+
+struct Recipe {
+    inputs: Map,
+    steps: Vec<Node>,
+}
+
+struct Shelved {
+    name: String,
+    /// `FileId::NONE` for a built-in one.
+    file: FileId,
+    built_in: &'static str,
+    parsed: OnceCell<Outcome<Recipe>>,
+}
+
+/// Every recipe by name, each parsed on first use. The user's own come first.
+pub struct Recipes(Vec<Shelved>);
+
+impl Recipes {
+    pub fn new(sources: &Sources, files: &[FileId]) -> Self {
+        let stem = |file: FileId| sources[file].file_name().rsplit_once('.').map_or("", |(stem, _)| stem);
+        let own = files.iter().map(|&file| (stem(file), file, ""));
+        let all = own.chain(RECIPES.map(|(name, text)| (name, FileId::NONE, text)));
+        Self(
+            all.map(|(name, file, built_in)| Shelved {
+                name: name.to_owned(),
+                file,
+                built_in,
+                parsed: OnceCell::new(),
+            })
+            .collect(),
+        )
+    }
+}
+
+fn parse(text: &str, file: FileId) -> Outcome<Recipe> {
+    const KEYS: [&str; 6] = ["name", "description", "author", "branding", "inputs", "runs"];
+    let root = yaml::read(text, file)?.root;
+    let shape = "a recipe has the shape of a composite action: `inputs`, and `steps` under `runs`";
+    let map = root.expect_map("a recipe").map_err(|fault| fault.help(shape))?;
+    if let Some(entry) = map.iter().find(|entry| !KEYS.contains(&&*entry.key)) {
+        let help =
+            if &*entry.key == "outputs" { "its steps become the job's own, so read `steps.ID.outputs`" } else { shape };
+        return Err(entry.unknown("a recipe", KEYS).help(help));
+    }
+    let steps = map.get("runs").and_then(|runs| runs.get("steps")).and_then(|steps| steps.as_list());
+    let steps = steps.ok_or_else(|| error("this recipe has no steps").at(Span::new(file, 0..0)).help(shape))?;
+    let inputs = map
+        .get("inputs")
+        .filter(|inputs| !inputs.is_empty_text())
+        .map(|inputs| inputs.expect_map("`inputs`"))
+        .transpose()?;
+    Ok(Recipe { inputs: inputs.cloned().unwrap_or_default(), steps: steps.to_vec() })
+}
+
+/// Expands the steps of one job.
+pub struct Inliner<'a> {
+    recipes: &'a Recipes,
+    sources: &'a Sources,
+    pub steps: Vec<PlainStep>,
+    /// The `with` of every call, so that mistakes in it can be shown where they were written.
+    pub arguments: Vec<Node>,
+    pub used_files: IndexSet<FileId>,
+    pub uses_built_in: bool,
+    ids: Vec<Rc<str>>,
+    callers: Vec<&'a str>,
+    size: Size,
+}
+
+impl<'a> Inliner<'a> {
+    pub fn run(recipes: &'a Recipes, sources: &'a Sources, steps: &[Node], faults: &mut Faults) -> Self {
+        let mut inliner = Self {
+            recipes,
+            sources,
+            steps: Vec::new(),
+            arguments: Vec::new(),
+            used_files: IndexSet::new(),
+            uses_built_in: false,
+            ids: steps.iter().filter_map(id_of).collect(),
+            callers: Vec::new(),
+            size: Size::default(),
+        };
+        for step in steps {
+            let condition = step.get("if").map_or(Ok(Condition::ABSENT), Condition::parse);
+            let condition = kept(condition, faults).unwrap_or(Condition::ABSENT);
+            faults.extend(condition.always_true_warning());
+            kept(inliner.add(step, condition), faults);
+            inliner.callers.clear();
+        }
+        inliner
+    }
+
+    fn add(&mut self, step: &Node, condition: Condition) -> Outcome<()> {
+        let map = step.expect_map("a step")?;
+        let Some(name) = map.get("recipe") else {
+            self.steps.push(PlainStep { map: map.clone(), span: step.span, condition });
+            return Ok(());
+        };
+        if let Some(entry) = map.iter().find(|entry| !["recipe", "with", "if"].contains(&&*entry.key)) {
+            return Err(entry.unknown("a recipe step", ["with", "if"]));
+        }
+        let (shelved, recipe) = self.find(name)?;
+        let scope =
+            Call { inputs: self.inputs(recipe, map.get("with"), name)?, renamed: self.rename_ids(&recipe.steps) };
+        let place = (shelved.file == FileId::NONE).then_some(name.span);
+        self.callers.push(&shelved.name);
+        for inner in &recipe.steps {
+            let inner = scope.fill(inner, place, true)?;
+            self.size = self.size.plus(Size::of(&inner));
+            if self.size.events > limits::EXPANDED_NODES || self.size.bytes > limits::EXPANDED_BYTES {
+                let limit = format!("{} values or {} bytes", limits::EXPANDED_NODES, limits::EXPANDED_BYTES);
+                return Err(
+                    error(format!("with its recipes expanded, this job passes the limit of {limit}")).at(name.span)
+                );
+            }
+            let own = inner.get("if").map_or(Ok(Condition::ABSENT), Condition::parse)?.fold(&scope)?;
+            self.add(&inner, condition.and(&own))?;
+        }
+        self.callers.pop();
+        Ok(())
+    }
+
+    fn find(&mut self, name: &Node) -> Outcome<(&'a Shelved, &'a Recipe)> {
+        let (all, wanted) = (&self.recipes.0, name.expect_text("`recipe`")?);
+        let shelved = all.iter().find(|shelved| same_text(&shelved.name, wanted)).ok_or_else(|| {
+            error(format!("there is no recipe `{wanted}`"))
+                .at(name.span)
+                .suggest(wanted, all.iter().map(|shelved| &shelved.name))
+        })?;
+        if let Some(start) = self.callers.iter().position(|caller| *caller == shelved.name) {
+            return Err(error(format!(
+                "recipes go in a circle: {} -> {}",
+                self.callers[start..].join(" -> "),
+                shelved.name
+            ))
+            .at(name.span));
+        }
+        if self.callers.len() >= limits::RECIPE_DEPTH {
+            return Err(
+                error(format!("recipes are nested more than {} levels deep", limits::RECIPE_DEPTH)).at(name.span)
+            );
+        }
+        let source = self.sources.get(shelved.file);
+        self.used_files.extend(source.map(|_| shelved.file));
+        self.uses_built_in |= source.is_none();
+        let parsed =
+            shelved.parsed.get_or_init(|| parse(source.map_or(shelved.built_in, |own| &own.text), shelved.file));
+        Ok((shelved, parsed.as_ref().map_err(Clone::clone)?))
+    }
+
+    fn inputs(&mut self, recipe: &Recipe, with: Option<&Node>, name: &Node) -> Outcome<Vec<(Rc<str>, Expr)>> {
+        let none = Map::default();
+        let given = with.filter(|with| !with.is_empty_text()).map_or(Ok(&none), |with| with.expect_map("`with`"))?;
+        if let Some(entry) = given.iter().find(|entry| recipe.inputs.find(&entry.key).is_none()) {
+            let fault = error(format!("recipe `{}` has no input `{}`", name.to_text(), entry.key));
+            return Err(fault.at(entry.key_span).suggest(&entry.key, recipe.inputs.keys()));
+        }
+        self.arguments.extend(with.filter(|_| self.callers.is_empty()).cloned());
+        let value = |input: &Entry| {
+            let is_required = input.node.get("required").is_some_and(|required| required.to_text() == "true");
+            let expr = match given.find(&input.key).or(input.node.get("default")) {
+                Some(node) => expr::parse_value(node).map_err(|fault| fault.at(node.span))?,
+                None if is_required => {
+                    let fault = error(format!("recipe `{}` needs the input `{}`", name.to_text(), input.key));
+                    return Err(fault.at(name.span).help(format!("add `with: {{{}: ...}}`", input.key)));
+                }
+                None => Expr::literal(""),
+            };
+            Ok((input.key.clone(), expr))
+        };
+        recipe.inputs.iter().map(value).collect()
+    }
+
+    /// A recipe's step keeps its id unless the job has that already, as it does from a second use on.
+    fn rename_ids(&mut self, steps: &[Node]) -> Vec<(Rc<str>, Rc<str>)> {
+        let mut renamed = Vec::new();
+        for id in steps.iter().filter_map(id_of).filter(|id| !has_expression(id)) {
+            let uses = self.ids.iter().filter(|own| same_text(own, &id)).count();
+            renamed.extend((uses > 0).then(|| (id.clone(), format!("{id}-{}", uses + 1).into())));
+            self.ids.push(id);
+        }
+        renamed
+    }
+}
+
+fn id_of(step: &Node) -> Option<Rc<str>> {
+    Some(step.get("id")?.to_text().into())
+}
+
+/// One use of a recipe.
+struct Call {
+    inputs: Vec<(Rc<str>, Expr)>,
+    renamed: Vec<(Rc<str>, Rc<str>)>,
+}
+
+impl Call {
+    /// A built-in recipe has no file to show, so its parts are moved to `place`, where it is used.
+    fn fill(&self, node: &Node, place: Option<Span>, is_step: bool) -> Outcome<Node> {
+        let span = place.unwrap_or(node.span);
+        let value = match &node.value {
+            Value::Text(text) => self.fill_text(text).map_err(|fault| fault.at(span))?,
+            Value::List(items) => {
+                Value::List(items.iter().map(|item| self.fill(item, place, false)).collect::<Outcome<_>>()?)
+            }
+            Value::Map(map) => {
+                let entry = |Entry { key, key_span, node }: &Entry| {
+                    let key_span = place.unwrap_or(*key_span);
+                    let node = match (&**key, self.new_id(&node.to_text())) {
+                        ("if", _) if is_step => Node::at(node.value.clone(), place.unwrap_or(node.span)),
+                        ("id", Some(id)) if is_step => Node::at(id.clone(), node.span),
+                        _ => self.fill(node, place, false)?,
+                    };
+                    Ok(Entry {
+                        key: self.fill_text(key).map_err(|fault| fault.at(key_span))?.to_text().into(),
+                        key_span,
+                        node,
+                    })
+                };
+                Map(map.iter().map(entry).collect::<Outcome<_>>()?).into()
+            }
+            scalar => scalar.clone(),
+        };
+        Ok(Node::at(value, span))
+    }
+
+    fn fill_text(&self, text: &Rc<str>) -> Outcome<Value> {
+        Ok(match Text::parse(text)?.fold(self)? {
+            FoldedText::Unchanged => text.clone().into(),
+            FoldedText::Whole(whole) => expr::to_value(&whole)?,
+            FoldedText::Mixed(joiner) => joiner.finish(false).0.into(),
+        })
+    }
+
+    fn new_id(&self, id: &str) -> Option<&Rc<str>> {
+        self.renamed.iter().find(|(old, _)| same_text(old, id)).map(|(_, new)| new)
+    }
+}
+
+impl Scope for Call {
+    fn read(&self, context: Context, path: &[Access]) -> Outcome<Option<Expr>> {
+        match (context, path) {
+            (Context::Inputs, [Access::Key(name), ..]) if !self.inputs.iter().any(|(own, _)| same_text(own, name)) => {
+                Err(error(format!("this recipe declares no input `{name}`"))
+                    .suggest(name, self.inputs.iter().map(|(own, _)| own)))
+            }
+            (Context::Inputs, _) => Ok(Some(Expr::map(self.inputs.clone()).access(path))),
+            (Context::Steps, [Access::Key(id), rest @ ..]) => {
+                Ok(self.new_id(id).map(|id| Expr::read(context, &[id]).access(rest)))
+            }
+            _ => Ok(None),
+        }
+    }
+
+    /// An action's inputs are text, so people write `inputs.x == 'true'`. A recipe's keep their type; this serves both.
+    fn replace(&self, expr: &Expr) -> Outcome<Option<Expr>> {
+        let Expr::Compare(comparison @ (Comparison::Equal | Comparison::NotEqual), sides) = expr else {
+            return Ok(None);
+        };
+        let ([input @ Expr::Read(Context::Inputs, _), word @ Expr::Literal(Value::Text(_))]
+        | [word @ Expr::Literal(Value::Text(_)), input @ Expr::Read(Context::Inputs, _)]) = &**sides
+        else {
+            return Ok(None);
+        };
+        if !word
+            .known()
+            .is_some_and(|word| ["true", "false"].iter().any(|own| word.to_text().eq_ignore_ascii_case(own)))
+        {
+            return Ok(None);
+        }
+        let text = Expr::concatenation([&expr::fold(input, self)?]);
+        expr::fold(&Expr::compare(*comparison, text, word.clone()), &expr::Unbound).map(Some)
+    }
+
+    fn removes(&self) -> Uses {
+        Uses::of(&[Context::Inputs])
+    }
+}

@@ -1,0 +1,225 @@
+//! What a finished workflow runs, in a form that does not depend on how it was written.
+//!
+//! Native matrices are expanded, expressions folded and respelled, and steps that cannot run removed. Two jobs
+//! with equal runs behave alike whatever the runner supplies. `import` proves itself with this, and `list` and
+//! `diff` report from it. It takes only GitHub's own syntax, and shares no decision with the generator.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::names;
+use super::needs::NeedsView;
+use super::step::{AfterSteps, NEVER};
+use crate::catalogue::Catalogue;
+use crate::config::Declaration;
+use crate::diagnostic::Outcome;
+use crate::expr::{self, Access, Condition, Context, Expr, Scope, Text};
+use crate::matrix::{CellScope, Combination, native_cells};
+use crate::tree::{Entry, Map, Node, Value, has_expression};
+
+pub struct Run {
+    pub check_name: String,
+    pub runs_on: Value,
+    pub values: Option<Rc<Map>>,
+    /// Whether GitHub computes the matrix, so that this stands for an unknown number of jobs.
+    pub is_open_ended: bool,
+    /// Without `name` and `needs`. Empty unless [`Detail::Everything`] was asked for.
+    pub body: Map,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Detail {
+    NameAndRunner,
+    Everything,
+}
+
+pub struct Describer<'a> {
+    catalogue: &'a Catalogue,
+    detail: Detail,
+    parsed: RefCell<FxHashMap<Rc<str>, Option<Rc<Expr>>>>,
+}
+
+#[derive(Clone, Copy)]
+struct RunScope<'a> {
+    id: &'a Rc<str>,
+    values: Option<&'a Rc<Map>>,
+    strategy: Option<&'a Expr>,
+    runner_os: Option<&'static str>,
+    needs: Option<&'a NeedsView>,
+}
+
+impl Scope for RunScope<'_> {
+    fn read(&self, context: Context, path: &[Access]) -> Outcome<Option<Expr>> {
+        match (context, path) {
+            (Context::Matrix, _) => {
+                let outside = Self { values: None, ..*self };
+                self.values.map(|values| expr::fold(&CellScope::value_at(values, path)?, &outside)).transpose()
+            }
+            (Context::Strategy, _) => Ok(self.strategy.map(|strategy| strategy.clone().access(path))),
+            (Context::Github, [name]) if name.is("job") => Ok(Some(Expr::literal(self.id.clone()))),
+            (Context::Runner, [name]) if name.is("os") => Ok(self.runner_os.map(Expr::literal)),
+            _ => self.needs.map_or(Ok(None), |needs| needs.read(context, path)),
+        }
+    }
+}
+
+impl<'a> Describer<'a> {
+    pub fn new(catalogue: &'a Catalogue, detail: Detail) -> Self {
+        Self { catalogue, detail, parsed: RefCell::default() }
+    }
+
+    /// With `needs`, reads of other jobs are rewritten as if those had been split so.
+    pub fn runs(&self, id: &Rc<str>, job: &Node, needs: Option<&NeedsView>) -> Vec<Run> {
+        let outside = RunScope { id, values: None, strategy: None, runner_os: None, needs };
+        let strategy = job.get("strategy");
+        let Some(matrix) = strategy.and_then(|strategy| strategy.get("matrix")) else {
+            let whole = strategy.filter(|strategy| strategy.has_expression());
+            return vec![self.run(job, outside, &[], whole.cloned())];
+        };
+        let Ok(cells) = Declaration::from_native(id, matrix).and_then(|declaration| native_cells(&declaration)) else {
+            return vec![self.run(job, outside, &[], strategy.map(|strategy| self.normal(strategy, &outside, true)))];
+        };
+        let total = cells.len();
+        let setting =
+            |key: &str| strategy.and_then(|own| own.get(key)).map(|node| self.normal(node, &outside, true).value);
+        let (fail_fast, max_parallel) = (setting("fail-fast").unwrap_or(true.into()), setting("max-parallel"));
+        let mut coordination = Map::of(
+            [("fail-fast", fail_fast.clone())].into_iter().chain(max_parallel.clone().map(|own| ("max-parallel", own))),
+        );
+        coordination.0.retain(|entry| total > 1 && entry.node.value != Value::Bool(false));
+        let run = |(index, cell): (usize, Combination)| {
+            let context = Map::of([
+                ("fail-fast", fail_fast.clone()),
+                ("job-index", index.into()),
+                ("job-total", total.into()),
+                ("max-parallel", max_parallel.clone().unwrap_or(total.into())),
+            ]);
+            let (strategy, values) = (expr::parse_value(&context.into()).ok(), Rc::new(cell.values));
+            let scope = RunScope { values: Some(&values), strategy: strategy.as_ref(), ..outside };
+            let shown: Vec<Entry> = values.0[..cell.identity_length]
+                .iter()
+                .map(|entry| entry.with(self.normal(&entry.node, &outside, true)))
+                .collect();
+            self.run(job, scope, &shown, (!coordination.0.is_empty()).then(|| Node::new(coordination.clone())))
+        };
+        cells.into_iter().enumerate().map(run).collect()
+    }
+
+    fn run(&self, job: &Node, scope: RunScope, shown: &[Entry], strategy: Option<Node>) -> Run {
+        let runs_on = job.get("runs-on").map_or(Value::Null, |runs_on| self.normal(runs_on, &scope, false).value);
+        let runner_os = self.catalogue.runner_at(&runs_on).and_then(|runner| runner.os).map(|os| os.title());
+        let scope = RunScope { runner_os, ..scope };
+        let (check_name, is_exact) = self.check_name(job, &scope, shown);
+        let is_open_ended = strategy.is_some() && scope.values.is_none();
+        let mut body = Map::default();
+        if self.detail == Detail::Everything {
+            body = self.body(job, &scope);
+            body.0.extend(strategy.map(|strategy| Entry::new("strategy", strategy)));
+            body.0.extend((!is_exact).then(|| Entry::new("name", Node::new("leaves out empty values"))));
+        }
+        Run { check_name, runs_on, values: scope.values.cloned(), is_open_ended, body }
+    }
+
+    fn check_name(&self, job: &Node, scope: &RunScope, shown: &[Entry]) -> (String, bool) {
+        let written = job.get("name").filter(|name| !name.is_empty_text());
+        let base = written.map_or(scope.id.to_string(), |name| self.normal(name, scope, false).to_text().into_owned());
+        let uses =
+            written.and_then(|name| Text::parse(&name.to_text().into()).ok()).map(|name| name.uses).unwrap_or_default();
+        let shown = if uses.has(Context::Matrix) || uses.has(Context::Strategy) { &[] } else { shown };
+        names::default_name(&base, shown).map_or((base, false), |name| (name.text, name.is_exact))
+    }
+
+    fn body(&self, job: &Node, scope: &RunScope) -> Map {
+        let mut left_out = Vec::new();
+        let mut steps = Vec::new();
+        for step in job.get("steps").into_iter().flat_map(|steps| steps.children()) {
+            match self.keys(step, &AfterSteps { scope, left_out: &left_out }, &[]) {
+                map if map.get("if").is_some_and(|own| [NEVER, "${{ false }}"].contains(&&*own.to_text())) => {
+                    left_out.extend(map.get("id").map(|id| id.to_text().into()));
+                }
+                map => steps.push(Node::at(map, step.span)),
+            }
+        }
+        let mut body =
+            self.keys(job, &AfterSteps { scope, left_out: &left_out }, &["name", "needs", "strategy", "steps"]);
+        body.0.extend(job.get("steps").map(|written| Entry::new("steps", Node::at(steps, written.span))));
+        body
+    }
+
+    /// The keys of a job or step, without those that say what their absence would.
+    fn keys(&self, owner: &Node, scope: &dyn Scope, skipped: &[&str]) -> Map {
+        let entries = owner.as_map().into_iter().flat_map(Map::iter).filter(|entry| !skipped.contains(&&*entry.key));
+        let normal = |entry: &Entry| {
+            let node = match &*entry.key {
+                "if" => condition(&entry.node, scope)?,
+                // A called workflow's inputs have types. An action's are text.
+                key => self.normal(&entry.node, scope, key == "with" && !skipped.is_empty()),
+            };
+            let is_default = match &*entry.key {
+                "container" | "environment" => node.is_empty_text(),
+                "continue-on-error" => node.is_empty_text() || node.to_text() == "false",
+                _ => false,
+            };
+            (!is_default).then(|| entry.with(node))
+        };
+        Map(entries.filter_map(normal).collect())
+    }
+
+    pub fn normal(&self, node: &Node, scope: &dyn Scope, keeps_types: bool) -> Node {
+        let value = match &node.value {
+            Value::List(items) => Value::List(items.iter().map(|item| self.normal(item, scope, keeps_types)).collect()),
+            Value::Map(map) => {
+                let key = |key: &Rc<str>| {
+                    if has_expression(key) { self.folded(key, scope, false).to_text().into() } else { key.clone() }
+                };
+                Map(map
+                    .iter()
+                    .map(|entry| Entry {
+                        key: key(&entry.key),
+                        ..entry.with(self.normal(&entry.node, scope, keeps_types))
+                    })
+                    .collect())
+                .into()
+            }
+            Value::Text(text) if has_expression(text) => self.folded(text, scope, keeps_types),
+            scalar => plain(scalar, keeps_types),
+        };
+        Node::at(value, node.span)
+    }
+
+    /// What cannot be folded stays as written, and so equals only itself.
+    fn folded(&self, text: &Rc<str>, scope: &dyn Scope, keeps_types: bool) -> Value {
+        let parse = || Text::parse(text).ok().map(|text| Rc::new(text.to_expr()));
+        let expr = self.parsed.borrow_mut().entry(text.clone()).or_insert_with(parse).clone();
+        let fold = |expr: &Expr| {
+            let folded = expr::fold(expr, scope)?;
+            if keeps_types || folded.is_collection() {
+                return Node::new(expr::to_value(&folded)?)
+                    .map_leaves(&mut |leaf| Ok(plain(leaf, keeps_types)))
+                    .map(|node| node.value);
+            }
+            let mut joiner = expr::Joiner::default();
+            joiner.push(&folded).map(|()| joiner.finish(false).0.into())
+        };
+        expr.and_then(|expr| fold(&expr).ok()).unwrap_or_else(|| text.clone().into())
+    }
+}
+
+fn plain(scalar: &Value, keeps_types: bool) -> Value {
+    match scalar {
+        Value::Text(_) => scalar.clone(),
+        Value::Bool(_) | Value::Number(_) if keeps_types => scalar.clone(),
+        _ => (*scalar.to_text()).into(),
+    }
+}
+
+/// `None` for what an absent `if` means.
+fn condition(node: &Node, scope: &dyn Scope) -> Option<Node> {
+    let Ok(folded) = Condition::parse(node).and_then(|written| written.unwritten().fold(scope)) else {
+        return Some(node.clone());
+    };
+    let text = if folded.became_false() { "false".to_owned() } else { folded.meaning()?.to_string() };
+    Some(Node::at(format!("${{{{ {text} }}}}"), node.span))
+}

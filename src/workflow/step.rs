@@ -1,0 +1,186 @@
+//! Steps: checking them, and leaving out those that a cell makes false without changing what the others see.
+
+use std::rc::Rc;
+
+use super::ids;
+use super::pattern::{Faults, Pattern, Scopes, condition_node, kept};
+use super::recipe::PlainStep;
+use super::slot::Slot;
+use crate::diagnostic::{Outcome, error, nearest};
+use crate::expr::{Access, Condition, Context, Expr, Scope, Uses};
+use crate::tree::{Entry, Map, Node, Value, same_text};
+
+/// False, but not a constant, which linters would flag in a file that nobody may edit.
+pub const NEVER: &str = "${{ !always() }}";
+
+pub struct Step {
+    pub condition: Condition,
+    /// Where among the keys the `if` goes.
+    condition_position: usize,
+    /// Everything but the `if`.
+    pub body: Pattern,
+    id: Option<Pattern>,
+    /// Later steps wait for a background step by its id.
+    is_background: bool,
+}
+
+impl Step {
+    pub fn compile(PlainStep { mut map, span, condition }: PlainStep, faults: &mut Faults) -> Self {
+        kept(check_keys(&map).map_err(|fault| fault.at(map.0.first().map_or(span, |first| first.key_span))), faults);
+        let after_name = usize::from(map.0.first().is_some_and(|first| &*first.key == "name"));
+        let condition_position = map.keys().position(|key| &**key == "if").unwrap_or(after_name);
+        map.0.retain(|entry| &*entry.key != "if");
+        Self {
+            condition,
+            condition_position,
+            id: map.get("id").map(|id| Pattern::compile(id, Slot::STEP.child("id"), &mut Faults::new())),
+            is_background: map.get("background").is_some(),
+            body: Pattern::compile(&Node::at(map, span), Slot::STEP, faults),
+        }
+    }
+}
+
+fn check_keys(map: &Map) -> Outcome<()> {
+    const COMMON: [&str; 9] =
+        ["name", "id", "if", "env", "with", "shell", "working-directory", "timeout-minutes", "continue-on-error"];
+    let (action, misplaced): (&str, &[&str]) = match (map.get("run"), map.get("uses")) {
+        (Some(_), _) => ("run", &["uses", "with"]),
+        (None, Some(_)) => ("uses", &["shell", "working-directory"]),
+        (None, None) => {
+            let others = || map.iter().filter(|entry| !COMMON.contains(&&*entry.key));
+            return match others().find(|entry| nearest(&entry.key, &["run", "uses", "recipe"]).is_some()) {
+                Some(misspelled) => Err(misspelled.unknown("a step", ["run", "uses", "recipe"])),
+                None if others().next().is_none() => {
+                    Err(error("this step does nothing").help("give it `run`, `uses` or `recipe`"))
+                }
+                None => Ok(()),
+            };
+        }
+    };
+    match misplaced.iter().find_map(|key| map.entry(key)) {
+        Some(entry) => Err(error(format!("a step with `{action}` cannot have `{}`", entry.key)).at(entry.key_span)),
+        None => Ok(()),
+    }
+}
+
+/// Adds to a scope that the steps left out so far read as skipped.
+pub struct AfterSteps<'a> {
+    pub scope: &'a dyn Scope,
+    pub left_out: &'a [Rc<str>],
+}
+
+impl Scope for AfterSteps<'_> {
+    fn read(&self, context: Context, path: &[Access]) -> Outcome<Option<Expr>> {
+        match (context, path) {
+            (Context::Steps, [Access::Key(id), rest @ ..]) if self.left_out.iter().any(|own| same_text(own, id)) => {
+                let state = [
+                    ("outputs", Map::default().into()),
+                    ("outcome", "skipped".into()),
+                    ("conclusion", "skipped".into()),
+                ];
+                Ok(Some(Expr::literal(Map::of(state)).access(rest)))
+            }
+            _ => self.scope.read(context, path),
+        }
+    }
+
+    fn replace(&self, expr: &Expr) -> Outcome<Option<Expr>> {
+        self.scope.replace(expr)
+    }
+
+    fn removes(&self) -> Uses {
+        self.scope.removes()
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Place {
+    Job,
+    StepCondition,
+    StepBody(usize),
+}
+
+/// How one output job sees its cell or cells.
+pub trait Binding {
+    fn scopes(&self, place: Place) -> Scopes<'_>;
+
+    /// A step's condition, where it is settled already. `Some(None)` leaves the step out.
+    fn settled_condition(&self, _step: usize) -> Option<Option<Condition>> {
+        None
+    }
+}
+
+impl<S: Scope> Binding for S {
+    fn scopes(&self, _: Place) -> Scopes<'_> {
+        Scopes::single(self)
+    }
+}
+
+pub fn fold_after(pattern: &Pattern, scopes: Scopes, left_out: &[Rc<str>], faults: &mut Faults) -> Option<Node> {
+    if left_out.is_empty() {
+        return pattern.fold(scopes, faults);
+    }
+    let rigid = scopes.rigid.map(|scope| AfterSteps { scope, left_out });
+    let flexible = AfterSteps { scope: scopes.flexible, left_out };
+    pattern.fold(Scopes { flexible: &flexible, rigid: rigid.as_ref().map(|scope| scope as &dyn Scope) }, faults)
+}
+
+#[derive(Default)]
+pub struct FoldedSteps {
+    pub nodes: Vec<Node>,
+    /// For each step of the template; `None` where it is left out.
+    pub conditions: Vec<Option<Condition>>,
+    pub left_out: Vec<Rc<str>>,
+}
+
+/// With `reads_all_steps`, as for `steps.*`, a step that has an id must stay to be seen as skipped.
+pub fn fold_steps(steps: &[Step], reads_all_steps: bool, binding: &dyn Binding, faults: &mut Faults) -> FoldedSteps {
+    let mut folded = FoldedSteps {
+        nodes: Vec::with_capacity(steps.len()),
+        conditions: Vec::with_capacity(steps.len()),
+        left_out: Vec::new(),
+    };
+    for (position, step) in steps.iter().enumerate() {
+        let condition = binding.settled_condition(position).unwrap_or_else(|| {
+            let scope = AfterSteps { scope: binding.scopes(Place::StepCondition).flexible, left_out: &folded.left_out };
+            kept(step.condition.fold(&scope), faults).filter(|condition| !condition.became_false())
+        });
+        let scopes = binding.scopes(Place::StepBody(position));
+        match &condition {
+            Some(condition) => {
+                let test = kept(condition_node(condition, Slot::STEP_IF), faults).flatten();
+                let body = fold_after(&step.body, scopes, &folded.left_out, faults);
+                folded.nodes.extend(body.map(|body| with_condition(body, test, step.condition_position)));
+            }
+            None => match step.id.as_ref().and_then(|id| id.fold(scopes, &mut Faults::new())) {
+                Some(id) if reads_all_steps || step.is_background => {
+                    folded.nodes.push(placeholder(Some(id), step.is_background))
+                }
+                id => folded.left_out.extend(id.map(|id| id.to_text().into())),
+            },
+        }
+        folded.conditions.push(condition);
+    }
+    if folded.nodes.is_empty() {
+        folded.nodes.push(placeholder(None, false));
+    }
+    if steps.iter().any(|step| step.id.is_some()) {
+        kept(ids::check_all(folded.nodes.iter().filter_map(|step| step.get("id")), "step"), faults);
+    }
+    folded
+}
+
+fn with_condition(mut step: Node, condition: Option<Node>, position: usize) -> Node {
+    if let (Value::Map(map), Some(condition)) = (&mut step.value, condition) {
+        let entries = &mut Rc::make_mut(map).0;
+        entries.insert(position.min(entries.len()), Entry::new("if", condition));
+    }
+    step
+}
+
+fn placeholder(id: Option<Node>, is_background: bool) -> Node {
+    let mut step = Map::of([("name", "Left out for this cell".into()), ("if", NEVER.into()), ("run", "exit 0".into())]);
+    step.0.extend(id.map(|id| Entry::new("id", id)));
+    step.0.extend(is_background.then(|| Entry::new("background", Node::new(true))));
+    Node::new(step)
+}

@@ -1,0 +1,11 @@
+//! YAML as GitHub reads it, and written so that it reads back the same.
+
+mod read;
+mod scalar;
+mod write;
+
+pub use read::{Document, read};
+pub use write::{Size, Writer, to_flow, to_text};
+
+#[cfg(test)]
+mod tests;
