@@ -43,8 +43,14 @@ pub fn fold_case(text: &str) -> impl Iterator<Item = char> {
 }
 
 /// Equality as GitHub has it for keys and text: ignoring case.
+#[inline]
 pub fn same_text(left: &str, right: &str) -> bool {
-    left.eq_ignore_ascii_case(right) || (!left.is_ascii() && fold_case(left).eq(fold_case(right)))
+    for (own, other) in left.bytes().zip(right.bytes()) {
+        if !own.eq_ignore_ascii_case(&other) {
+            return !own.is_ascii() && !other.is_ascii() && fold_case(left).eq(fold_case(right));
+        }
+    }
+    left.len() == right.len()
 }
 
 impl Value {
@@ -148,12 +154,8 @@ impl Value {
 }
 
 pub fn has_expression(text: &str) -> bool {
-    expression_start(text).is_some()
-}
-
-/// Where the first `${{` is.
-pub fn expression_start(text: &str) -> Option<usize> {
-    text.match_indices('$').map(|(at, _)| at).find(|&at| text[at..].starts_with("${{"))
+    // Most text is a short word, for which looking for one byte beats setting up a search.
+    if text.len() <= 32 && !text.bytes().any(|byte| byte == b'$') { false } else { text.contains("${{") }
 }
 
 /// Exact equality, wherever the two were written. GitHub's `==` is `expr::equal`.

@@ -1,6 +1,7 @@
 //! Which compiler a cell gets, or why it cannot have the one that it names.
 
 use std::rc::Rc;
+use std::sync::LazyLock;
 
 use super::Catalogue;
 use super::platform::{Failure, Order, unavailable, word};
@@ -139,18 +140,15 @@ pub struct Compiler {
     pub supply: Supply,
 }
 
+static OFFERS: LazyLock<Vec<[&str; 3]>> = LazyLock::new(|| rows(include_str!("data/compilers.txt")).collect());
+
 fn offers(image: &str) -> impl Iterator<Item = Request> {
-    rows(include_str!("data/compilers.txt")).filter(move |[own, _, _]| *own == image).flat_map(
-        |[_, family, versions]| {
-            versions.split(',').filter_map(|version| {
-                Some(Request {
-                    family: Family::named(family)?,
-                    version: (version != "?").then(|| version.into()),
-                    span: Span::NONE,
-                })
-            })
-        },
-    )
+    OFFERS.iter().filter(move |[own, ..]| *own == image).flat_map(|[_, family, versions]| {
+        let family = Family::named(family);
+        versions.split(',').filter_map(move |version| {
+            Some(Request { family: family?, version: (version != "?").then(|| version.into()), span: Span::NONE })
+        })
+    })
 }
 
 const CODENAMES: [(&str, &str); 5] =

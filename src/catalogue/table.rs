@@ -12,5 +12,5 @@ pub fn rows<const COLUMNS: usize>(text: &'static str) -> impl Iterator<Item = [&
 
 /// Whether a comma-separated cell has the word, in any letter case.
 pub fn lists(cell: &str, word: &str) -> bool {
-    cell.split(',').any(|own| own.eq_ignore_ascii_case(word))
+    cell.as_bytes().split(|&byte| byte == b',').any(|own| own.eq_ignore_ascii_case(word.as_bytes()))
 }

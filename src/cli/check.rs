@@ -17,11 +17,11 @@ const ADOPT: &str = "Only action versions differ. If a bot changed them in the g
                      if you changed them in a template, run `matrixgen generate`.";
 
 pub fn run(session: &Session) -> Finished {
-    let (project, rendered) = session.render(&session.disk)?;
-    let drifts = generate::drifts(session, &session.disk, &project, &rendered)?;
+    let (project, rendered) = session.render_for_good()?;
+    let drifts = generate::drifts(session, &session.disk, project, rendered)?;
     let console = session.console;
     if drifts.is_empty() {
-        console.say(&generate::all_current(&rendered));
+        console.say(&generate::all_current(rendered));
         return Ok(());
     }
     let is_bump =

@@ -10,8 +10,8 @@ use crate::project::{Files, Project, Rendered};
 use crate::sync::{self, Drift};
 
 pub fn run(session: &Session, keeps_bumps: bool) -> Finished {
-    let (project, rendered) = session.render(&session.disk)?;
-    write(session, &project, &rendered, keeps_bumps)
+    let (project, rendered) = session.render_for_good()?;
+    write(session, project, rendered, keeps_bumps)
 }
 
 pub fn drifts<'a>(
@@ -25,7 +25,7 @@ pub fn drifts<'a>(
     session.report(diagnostics, &project.sources).map(|()| drifts)
 }
 
-fn write(session: &Session, project: &Project, rendered: &Rendered, keeps_bumps: bool) -> Finished {
+pub fn write(session: &Session, project: &Project, rendered: &Rendered, keeps_bumps: bool) -> Finished {
     let drifts = drifts(session, &session.disk, project, rendered)?;
     let mut diagnostics = Diagnostics::default();
     let mut lines = Vec::new();

@@ -87,6 +87,11 @@ impl Session<'_> {
         value.ok_or(Stop::Failed)
     }
 
+    /// For a command that ends the process. Freeing every job one by one would take a tenth of its time.
+    fn render_for_good(&self) -> Finished<&'static (Project, Rendered)> {
+        self.render(&self.disk).map(|all| &*Box::leak(Box::new(all)))
+    }
+
     fn render(&self, files: &dyn Files) -> Finished<(Project, Rendered)> {
         let mut diagnostics = Diagnostics::default();
         let project = Project::load(files, &mut diagnostics);

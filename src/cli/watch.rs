@@ -29,7 +29,9 @@ pub fn run(session: &Session, keeps_bumps: bool) -> Finished {
             Err(_) => {}
         }
         // Mistakes have been shown, and the next save may mend them.
-        let _ = generate::run(session, keeps_bumps);
+        let _ = session
+            .render(&session.disk)
+            .and_then(|(project, rendered)| generate::write(session, &project, &rendered, keeps_bumps));
         let _ = changes.recv();
         while changes.recv_timeout(QUIET).is_ok() {}
     }

@@ -13,7 +13,7 @@ use super::format::{Segment, check_length, collection_in_text};
 use super::parse::parse;
 use crate::diagnostic::{Outcome, error};
 use crate::limits::github;
-use crate::tree::{Entry, Map, Node, Value, expression_start, has_expression};
+use crate::tree::{Entry, Map, Node, Value, has_expression};
 
 const ESCAPED_OPENING: &str = "${{ '${{' }}";
 
@@ -36,7 +36,9 @@ impl Text {
     pub fn parse(source: &Rc<str>) -> Outcome<Self> {
         let mut expressions = Vec::new();
         let mut position = 0;
-        while let Some(start) = expression_start(&source[position..]).map(|at| position + at) {
+        while let Some(start) =
+            source.as_bytes()[position..].windows(3).position(|own| own == b"${{").map(|at| position + at)
+        {
             let inside = &source[start + 3..];
             let length = closing(inside).ok_or_else(|| {
                 error("`${{` is never closed")

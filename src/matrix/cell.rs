@@ -22,6 +22,8 @@ pub struct Cell {
     /// Unique in its matrix.
     pub id: Rc<str>,
     pub is_sampled: bool,
+    /// Whether a value may hold a `${{ }}`. Few do, and the rest take shorter paths.
+    pub has_expressions: bool,
 }
 
 impl Cell {
@@ -36,6 +38,7 @@ impl Cell {
             written_by: Vec::new(),
             id,
             is_sampled: true,
+            has_expressions: false,
         }
     }
 

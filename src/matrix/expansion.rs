@@ -107,6 +107,7 @@ impl<'a> Expansion<'a> {
             written_by: Vec::new(),
             id: self.no_id.clone(),
             is_sampled: true,
+            has_expressions: self.has_expressions,
         };
         let settled = if self.has_expressions { rules::settle_values(&mut cell) } else { Ok(()) };
         match settled

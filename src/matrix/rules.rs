@@ -80,6 +80,7 @@ fn write(cell: &mut Cell, effect: Effect, entry: &Entry, is_top_level: bool) -> 
     if size.bytes.max(size.events) > limits::TEXT_BYTES {
         return Err(error(format!("this makes a value larger than the limit of {} bytes", limits::TEXT_BYTES)));
     }
+    cell.has_expressions |= node.has_expression();
     Rc::make_mut(&mut cell.values).set(entry.with(node));
     Ok(())
 }
@@ -123,5 +124,6 @@ pub fn settle_values(cell: &mut Cell) -> Outcome<()> {
         let node = settled(&cell.values.0[position].node, CellScope::new(cell))?;
         Rc::make_mut(&mut cell.values).0[position].node = node;
     }
+    cell.has_expressions = cell.values.iter().any(|entry| entry.node.has_expression());
     Ok(())
 }

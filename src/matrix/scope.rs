@@ -34,7 +34,8 @@ impl<'a> CellScope<'a> {
                 (&whole, path)
             }
         };
-        Ok(expr::parse_value(value)?.access(rest))
+        let value = expr::parse_value(value)?;
+        Ok(if rest.is_empty() { value } else { value.access(rest) })
     }
 
     fn fact(&self, context: Context, path: &[Access]) -> Outcome<Expr> {

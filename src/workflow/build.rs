@@ -128,7 +128,7 @@ impl<'a> Builder<'a> {
         let mut folded = if leg.is_switched_off { None } else { split::fold(scope, &mut faults) };
         if let Some(first) = folded.as_ref().filter(|_| wants_hash) {
             scope.hash = split::hash(scope, &first.body, &self.template.root);
-            if job.uses.has(Context::Cell) || leg.cell.values.iter().any(|entry| entry.node.has_expression()) {
+            if job.uses.has(Context::Cell) || leg.cell.has_expressions {
                 faults.clear();
                 folded = split::fold(scope, &mut faults);
             }
@@ -236,9 +236,7 @@ impl<'a> Builder<'a> {
             context == Context::Cell && !path.first().is_some_and(|name| name.is("id"))
         };
         let has_computed_values = |job: &TemplateJob| {
-            job.strategy.matrix.is_some_and(|matrix| {
-                matrix.cells.iter().flat_map(|cell| cell.values.iter()).any(|entry| entry.node.has_expression())
-            })
+            job.strategy.matrix.is_some_and(|matrix| matrix.cells.iter().any(|cell| cell.has_expressions))
         };
         let reads_partners = |job: &TemplateJob| {
             job.reads(|context, path| {

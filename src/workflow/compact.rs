@@ -11,7 +11,7 @@ use super::pattern::{Faults, Scopes, admit, kept};
 use super::scope::LegScope;
 use super::slot::Slot;
 use super::split::FoldedLeg;
-use super::step::{Binding, Place};
+use super::step::{Binding, FoldedStep, Place};
 use crate::diagnostic::{Outcome, error};
 use crate::digest::Digest;
 use crate::expr::{Condition, Context, Expr, Text};
@@ -25,8 +25,7 @@ pub struct CompactLeg<'a> {
     pub position: usize,
     pub scope: LegScope<'a>,
     pub condition: Condition,
-    /// For each step; `None` where it is left out.
-    pub step_conditions: Vec<Option<Condition>>,
+    pub steps: Vec<Rc<FoldedStep>>,
     heading: Heading,
     signature: u64,
 }
@@ -36,19 +35,19 @@ impl<'a> CompactLeg<'a> {
     pub fn new(position: usize, scope: LegScope<'a>, folded: FoldedLeg, audience: u64) -> Self {
         let mut rigid = Vec::from_iter(folded.heading.condition.clone());
         scope.job.other_fields().for_each(|(_, pattern)| pattern.rigid_values(&scope, &mut rigid));
-        for (step, condition) in scope.job.steps.iter().zip(&folded.body.steps.conditions) {
+        for (step, own) in scope.job.steps.iter().zip(&folded.body.steps.each) {
             let before = rigid.len();
             step.body.rigid_values(&scope, &mut rigid);
             // A step that is left out need not be valid for its cell.
             rigid[before..]
                 .iter_mut()
-                .filter(|_| condition.is_none())
+                .filter(|_| own.condition().is_none())
                 .for_each(|value| *value = Node::new(Value::Null));
         }
         let signature =
             Digest::new().text(&format!("{} {audience}", scope.waits.signature)).value(&rigid.into()).finish();
         let FoldedLeg { condition, heading, body, .. } = folded;
-        Self { position, scope, condition, step_conditions: body.steps.conditions, heading, signature }
+        Self { position, scope, condition, steps: body.steps.each, heading, signature }
     }
 }
 

@@ -105,7 +105,7 @@ impl<'a> GroupScope<'a> {
     }
 
     fn runs_step(&self, leg: &CompactLeg) -> bool {
-        !matches!(self.place.get(), Place::StepBody(step) if leg.step_conditions[step].is_none())
+        !matches!(self.place.get(), Place::StepBody(step) if leg.steps[step].condition().is_none())
     }
 
     fn results(&self, expr: &Expr) -> Rc<[Option<Expr>]> {
@@ -195,7 +195,7 @@ impl Binding for GroupBinding<'_> {
     /// A condition on `matrix` alone stays as written. One on facts is worth no extra key if all cells agree.
     fn settled_condition(&self, step: usize) -> Option<Option<Condition>> {
         let legs = self.0.legs;
-        let mut conditions = legs.iter().map(|leg| leg.step_conditions[step].as_ref());
+        let mut conditions = legs.iter().map(|leg| leg.steps[step].condition());
         let first = conditions.next()?;
         let mut reads_facts = false;
         legs[0].scope.job.steps[step]

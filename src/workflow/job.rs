@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use indexmap::IndexSet;
 
+use super::memo::Memo;
 use super::pattern::{Faults, Pattern, kept};
 use super::recipe::Inliner;
 use super::slot::Slot;
@@ -22,7 +23,14 @@ enum Field {
     If,
     Strategy,
     Steps,
-    Other(Pattern),
+    Other(Pattern, Memo<Option<Node>>),
+}
+
+impl Field {
+    fn other(pattern: Pattern) -> Self {
+        let memo = Memo::of(&pattern);
+        Self::Other(pattern, memo)
+    }
 }
 
 /// The keys whose values depend on more than folding.
@@ -82,7 +90,7 @@ impl<'a> TemplateJob<'a> {
             "if" => Field::If,
             "strategy" => Field::Strategy,
             "steps" => Field::Steps,
-            key => Field::Other(compile(&entry.node, key)),
+            key => Field::other(compile(&entry.node, key)),
         };
         let fields = written.keys().cloned().zip(written.iter().map(field)).collect();
         let native_strategy = written.get("strategy").and_then(|node| match &strategy {
@@ -135,7 +143,7 @@ impl<'a> TemplateJob<'a> {
     pub fn other_fields(&self) -> impl Iterator<Item = (&Rc<str>, &Pattern)> {
         self.fields
             .iter()
-            .filter_map(|(key, field)| if let Field::Other(pattern) = field { Some((key, pattern)) } else { None })
+            .filter_map(|(key, field)| if let Field::Other(pattern, _) = field { Some((key, pattern)) } else { None })
     }
 
     pub fn each_expression<'s>(&'s self, visit: &mut impl FnMut(&'s Expr, Span)) {
@@ -186,7 +194,7 @@ impl<'a> TemplateJob<'a> {
             && (self.omits_runs_on() || reads_machine);
         let from_catalogue = |key: &str, read: &str| {
             let node = Node::at(format!("${{{{ {read} }}}}"), self.span);
-            Field::Other(Pattern::compile(&node, Slot::JOB.child(key), &mut Faults::new()))
+            Field::other(Pattern::compile(&node, Slot::JOB.child(key), &mut Faults::new()))
         };
         let wanted = [
             ("name", Some(Field::Name)),
@@ -218,10 +226,13 @@ impl<'a> TemplateJob<'a> {
         } else {
             FoldedSteps::default()
         };
-        let mut fold = |(key, pattern): (&Rc<str>, &Pattern)| {
-            Some(Entry::new(key.clone(), fold_after(pattern, binding.scopes(Place::Job), &steps.left_out, faults)?))
-        };
-        FoldedBody { fields: Map(self.other_fields().filter_map(&mut fold).collect()), steps }
+        let mut fields = Map(Vec::with_capacity(self.fields.len()));
+        for (key, field) in &self.fields {
+            let Field::Other(pattern, memo) = field else { continue };
+            let fold = |faults: &mut Faults| fold_after(pattern, binding.scopes(Place::Job), &steps.left_out, faults);
+            fields.0.extend(memo.get_or_fold(binding.leg(), faults, fold).map(|node| Entry::new(key.clone(), node)));
+        }
+        FoldedBody { fields, steps }
     }
 
     pub fn assemble(&self, mut heading: Heading, body: FoldedBody) -> Node {
@@ -234,11 +245,13 @@ impl<'a> TemplateJob<'a> {
                 Field::If => heading.condition.take(),
                 Field::Strategy => heading.strategy.take(),
                 Field::Steps => steps.take(),
-                Field::Other(_) => others.next_if(|entry| entry.key == *key).map(|entry| entry.node),
+                Field::Other(..) => others.next_if(|entry| entry.key == *key).map(|entry| entry.node),
             };
             Some(Entry::new(key.clone(), node?))
         };
-        Node::at(Map(self.fields.iter().filter_map(entry).collect()), self.span)
+        let mut job = Map(Vec::with_capacity(self.fields.len()));
+        job.0.extend(self.fields.iter().filter_map(entry));
+        Node::at(job, self.span)
     }
 }
 

@@ -11,6 +11,7 @@ mod ids;
 mod job;
 mod labels;
 mod legs;
+mod memo;
 mod names;
 mod needs;
 mod partners;

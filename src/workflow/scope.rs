@@ -4,6 +4,8 @@ use std::rc::Rc;
 
 use super::job::TemplateJob;
 use super::legs::{EarlyScope, Leg};
+use super::pattern::Scopes;
+use super::step::{Binding, Place};
 use super::waits::Waits;
 use crate::catalogue::partner_path;
 use crate::diagnostic::{Outcome, error};
@@ -66,7 +68,7 @@ impl LegScope<'_> {
     /// The cell's values, with whatever their own expressions read of this leg folded.
     pub fn values(&self) -> Outcome<Rc<Map>> {
         let values = &self.leg.cell.values;
-        if !values.iter().any(|entry| entry.node.has_expression()) {
+        if !self.leg.cell.has_expressions {
             return Ok(values.clone());
         }
         let fold = |entry: &Entry| {
@@ -119,6 +121,16 @@ impl Scope for LegScope<'_> {
 
     fn removes(&self) -> Uses {
         Uses::SATISFIES.and(if self.job.strategy.matrix.is_some() { Uses::CELL } else { Uses::FACTS })
+    }
+}
+
+impl Binding for LegScope<'_> {
+    fn scopes(&self, _: Place) -> Scopes<'_> {
+        Scopes::single(self)
+    }
+
+    fn leg(&self) -> Option<&Leg> {
+        self.job.strategy.matrix.map(|_| self.leg)
     }
 }
 

@@ -3,6 +3,8 @@
 use std::rc::Rc;
 
 use super::ids;
+use super::legs::Leg;
+use super::memo::Memo;
 use super::pattern::{Faults, Pattern, Scopes, condition_node, kept};
 use super::recipe::PlainStep;
 use super::slot::Slot;
@@ -22,6 +24,7 @@ pub struct Step {
     id: Option<Pattern>,
     /// Later steps wait for a background step by its id.
     is_background: bool,
+    memo: Memo<Rc<FoldedStep>>,
 }
 
 impl Step {
@@ -30,12 +33,27 @@ impl Step {
         let after_name = usize::from(map.0.first().is_some_and(|first| &*first.key == "name"));
         let condition_position = map.keys().position(|key| &**key == "if").unwrap_or(after_name);
         map.0.retain(|entry| &*entry.key != "if");
-        Self {
-            condition,
-            condition_position,
-            id: map.get("id").map(|id| Pattern::compile(id, Slot::STEP.child("id"), &mut Faults::new())),
-            is_background: map.get("background").is_some(),
-            body: Pattern::compile(&Node::at(map, span), Slot::STEP, faults),
+        let id = map.get("id").map(|id| Pattern::compile(id, Slot::STEP.child("id"), &mut Faults::new()));
+        let is_background = map.get("background").is_some();
+        let body = Pattern::compile(&Node::at(map, span), Slot::STEP, faults);
+        let mut memo = Memo::of(&body);
+        memo.note(&condition.expr);
+        Self { condition, condition_position, id, is_background, body, memo }
+    }
+
+    fn fold(&self, position: usize, binding: &dyn Binding, left_out: &[Rc<str>], faults: &mut Faults) -> FoldedStep {
+        let condition = binding.settled_condition(position).unwrap_or_else(|| {
+            let scope = AfterSteps { scope: binding.scopes(Place::StepCondition).flexible, left_out };
+            kept(self.condition.fold(&scope), faults).filter(|condition| !condition.became_false())
+        });
+        let scopes = binding.scopes(Place::StepBody(position));
+        let Some(condition) = condition else {
+            return FoldedStep::LeftOut(self.id.as_ref().and_then(|id| id.fold(scopes, &mut Faults::new())));
+        };
+        let test = kept(condition_node(&condition, Slot::STEP_IF), faults).flatten();
+        match fold_after(&self.body, scopes, left_out, faults) {
+            Some(body) => FoldedStep::Kept(with_condition(body, test, self.condition_position), condition),
+            None => FoldedStep::LeftOut(None),
         }
     }
 }
@@ -108,11 +126,10 @@ pub trait Binding {
     fn settled_condition(&self, _step: usize) -> Option<Option<Condition>> {
         None
     }
-}
 
-impl<S: Scope> Binding for S {
-    fn scopes(&self, _: Place) -> Scopes<'_> {
-        Scopes::single(self)
+    /// The one leg that it stands for, if that is one of a matrix.
+    fn leg(&self) -> Option<&Leg> {
+        None
     }
 }
 
@@ -125,11 +142,23 @@ pub fn fold_after(pattern: &Pattern, scopes: Scopes, left_out: &[Rc<str>], fault
     pattern.fold(Scopes { flexible: &flexible, rigid: rigid.as_ref().map(|scope| scope as &dyn Scope) }, faults)
 }
 
+pub enum FoldedStep {
+    Kept(Node, Condition),
+    /// With its id.
+    LeftOut(Option<Node>),
+}
+
+impl FoldedStep {
+    pub fn condition(&self) -> Option<&Condition> {
+        if let Self::Kept(_, condition) = self { Some(condition) } else { None }
+    }
+}
+
 #[derive(Default)]
 pub struct FoldedSteps {
     pub nodes: Vec<Node>,
-    /// For each step of the template; `None` where it is left out.
-    pub conditions: Vec<Option<Condition>>,
+    /// For each step of the template.
+    pub each: Vec<Rc<FoldedStep>>,
     pub left_out: Vec<Rc<str>>,
 }
 
@@ -137,29 +166,20 @@ pub struct FoldedSteps {
 pub fn fold_steps(steps: &[Step], reads_all_steps: bool, binding: &dyn Binding, faults: &mut Faults) -> FoldedSteps {
     let mut folded = FoldedSteps {
         nodes: Vec::with_capacity(steps.len()),
-        conditions: Vec::with_capacity(steps.len()),
+        each: Vec::with_capacity(steps.len()),
         left_out: Vec::new(),
     };
     for (position, step) in steps.iter().enumerate() {
-        let condition = binding.settled_condition(position).unwrap_or_else(|| {
-            let scope = AfterSteps { scope: binding.scopes(Place::StepCondition).flexible, left_out: &folded.left_out };
-            kept(step.condition.fold(&scope), faults).filter(|condition| !condition.became_false())
-        });
-        let scopes = binding.scopes(Place::StepBody(position));
-        match &condition {
-            Some(condition) => {
-                let test = kept(condition_node(condition, Slot::STEP_IF), faults).flatten();
-                let body = fold_after(&step.body, scopes, &folded.left_out, faults);
-                folded.nodes.extend(body.map(|body| with_condition(body, test, step.condition_position)));
+        let fold = |faults: &mut Faults| Rc::new(step.fold(position, binding, &folded.left_out, faults));
+        let own = step.memo.get_or_fold(binding.leg(), faults, fold);
+        match &*own {
+            FoldedStep::Kept(node, _) => folded.nodes.push(node.clone()),
+            FoldedStep::LeftOut(Some(id)) if reads_all_steps || step.is_background => {
+                folded.nodes.push(placeholder(Some(id.clone()), step.is_background));
             }
-            None => match step.id.as_ref().and_then(|id| id.fold(scopes, &mut Faults::new())) {
-                Some(id) if reads_all_steps || step.is_background => {
-                    folded.nodes.push(placeholder(Some(id), step.is_background))
-                }
-                id => folded.left_out.extend(id.map(|id| id.to_text().into())),
-            },
+            FoldedStep::LeftOut(id) => folded.left_out.extend(id.as_ref().map(|id| id.to_text().into())),
         }
-        folded.conditions.push(condition);
+        folded.each.push(own);
     }
     if folded.nodes.is_empty() {
         folded.nodes.push(placeholder(None, false));

@@ -26,15 +26,15 @@ fn typed_value(text: &str) -> Option<Value> {
 
 /// Also true for what only YAML 1.1 reads as another type, since bots and linters parse the output too.
 fn looks_typed(text: &str) -> bool {
+    if text.starts_with(|char: char| char.is_ascii_alphabetic()) {
+        let words = ["y", "n", "yes", "no", "on", "off", "true", "false", "null"];
+        return text.len() <= 5 && words.iter().any(|word| text.eq_ignore_ascii_case(word));
+    }
     let unsigned = text.trim_start_matches(['+', '-']);
     let is_numeric = unsigned.starts_with(|char: char| char.is_ascii_digit())
-        && (unsigned.starts_with("0x")
-            || unsigned.starts_with("0o")
-            || unsigned.starts_with("0b")
+        && (["0x", "0o", "0b"].iter().any(|prefix| unsigned.starts_with(prefix))
             || text.bytes().all(|byte| byte.is_ascii_digit() || b"_:+-TZ ".contains(&byte)));
-    let is_switch =
-        text.len() <= 3 && ["y", "n", "yes", "no", "on", "off"].iter().any(|word| text.eq_ignore_ascii_case(word));
-    is_numeric || is_switch || text == "=" || text == "<<" || typed_value(text).is_some()
+    is_numeric || text == "=" || text == "<<" || typed_value(text).is_some()
 }
 
 /// Characters that YAML cannot hold unescaped, or that some parser takes for a line end.
@@ -56,15 +56,10 @@ pub fn fits_literal_block(text: &str) -> bool {
 fn is_surely_plain(text: &str, in_flow: bool) -> bool {
     let bytes = text.as_bytes();
     let (Some(first), Some(last)) = (bytes.first(), bytes.last()) else { return false };
-    let is_ordinary = bytes.iter().fold(true, |all, byte| all & matches!(byte, b' '..=b'~'));
-    let has_indicator = bytes
-        .iter()
-        .zip(&bytes[1..])
-        .fold(false, |any, (&byte, &next)| any | ((byte == b':') & (next == b' ')) | ((byte == b' ') & (next == b'#')));
-    (first.is_ascii_alphanumeric() || b"$/_(".contains(first) || text.starts_with("./"))
-        && !b" :".contains(last)
-        && is_ordinary
-        && !has_indicator
+    let is_ordinary = |byte: &u8| matches!(byte, b' '..=b'~') && !matches!(byte, b':' | b'#');
+    (first.is_ascii_alphanumeric() || matches!(first, b'$' | b'/' | b'_' | b'(') || text.starts_with("./"))
+        && *last != b' '
+        && bytes.iter().fold(true, |all, byte| all & is_ordinary(byte))
         && !(in_flow && has_flow_indicator(text))
         && !looks_typed(text)
 }

@@ -1,8 +1,13 @@
 //! Lays a tree out as a person would: block maps, short lists on one line, scripts as literal blocks.
 
+use std::ops::Range;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
 use super::scalar::{Quoter, fits_literal_block, plain_value};
 use crate::source::Sources;
-use crate::tree::{Entry, Node, Value};
+use crate::tree::{Entry, Map, Node, Value};
 
 const FLOW_WIDTH: usize = 80;
 
@@ -37,6 +42,8 @@ pub struct Writer<'a> {
     /// Supplies the comments and number spellings that are kept.
     sources: &'a Sources,
     quoter: Quoter,
+    /// Where in `out` a shared map was written, by its address and indentation. Holding it keeps the address its own.
+    written: FxHashMap<(usize, usize), (Rc<Map>, Range<usize>)>,
 }
 
 /// A value by itself, for showing to people.
@@ -61,7 +68,7 @@ pub fn to_flow(node: &Node) -> String {
 
 impl<'a> Writer<'a> {
     pub fn new(sources: &'a Sources, out: String) -> Self {
-        Self { out, sources, quoter: Quoter::default() }
+        Self { out, sources, quoter: Quoter::default(), written: FxHashMap::default() }
     }
 
     pub fn entry(&mut self, entry: &Entry, indent: usize) {
@@ -80,6 +87,17 @@ impl<'a> Writer<'a> {
         self.out.extend(std::iter::repeat_n(' ', width));
     }
 
+    fn map_in_place(&mut self, map: &Rc<Map>, indent: usize) {
+        let key = (Rc::strong_count(map) > 2).then(|| (Rc::as_ptr(map).addr(), indent));
+        if let Some((_, range)) = key.and_then(|key| self.written.get(&key)) {
+            return self.out.extend_from_within(range.clone());
+        }
+        let start = self.out.len();
+        self.entry_in_place(&map.0[0], indent);
+        map.0[1..].iter().for_each(|entry| self.entry(entry, indent));
+        self.written.extend(key.map(|key| (key, (map.clone(), start..self.out.len()))));
+    }
+
     fn entry_in_place(&mut self, Entry { key, node, .. }: &Entry, indent: usize) {
         match &**key {
             "on" if indent == 0 => self.out.push_str(key),
@@ -90,7 +108,8 @@ impl<'a> Writer<'a> {
             Value::Null => self.out.push('\n'),
             Value::Map(map) if !map.0.is_empty() => {
                 self.out.push('\n');
-                map.iter().for_each(|entry| self.entry(entry, indent + 2));
+                self.indent(indent + 2);
+                self.map_in_place(map, indent + 2);
             }
             Value::List(items) if !fits_one_line(items) => {
                 self.out.push('\n');
@@ -109,8 +128,7 @@ impl<'a> Writer<'a> {
             match &item.value {
                 Value::Map(map) if !map.0.is_empty() => {
                     self.out.push_str("- ");
-                    self.entry_in_place(&map.0[0], indent + 2);
-                    map.0[1..].iter().for_each(|entry| self.entry(entry, indent + 2));
+                    self.map_in_place(map, indent + 2);
                 }
                 Value::List(inner) if !fits_one_line(inner) => {
                     self.out.push_str("-\n");
@@ -125,7 +143,7 @@ impl<'a> Writer<'a> {
     }
 
     fn leaf(&mut self, node: &Node, indent: usize, key: &str) {
-        if let Some(text) = node.as_str().filter(|text| text.contains('\n') && fits_literal_block(text)) {
+        if let Some(text) = node.as_str().filter(|text| text.as_bytes().contains(&b'\n') && fits_literal_block(text)) {
             return self.literal_block(text, indent + 2);
         }
         self.inline(node, false);

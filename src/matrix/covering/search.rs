@@ -4,10 +4,10 @@ use super::tuples::{NO_ROW, Tuples};
 use super::{ABSENT, Problem};
 
 /// Work is counted in tuples looked at. These bound a search to a fraction of a second.
-const SHRINK_WORK: u64 = 30_000_000;
+const SHRINK_WORK: u64 = 20_000_000;
 const CHEAPEN_WORK: u64 = 6_000_000;
 /// Small problems are given up on sooner.
-const WORK_PER_TUPLE: u64 = 120_000;
+const WORK_PER_TUPLE: u64 = 60_000;
 const TABU_STEPS: u64 = 2;
 
 struct Row {
@@ -52,6 +52,8 @@ pub struct Search<'a> {
     price: u64,
     price_limit: u64,
     best: Vec<usize>,
+    /// Reused for every move that is weighed.
+    levels_in_hand: Vec<usize>,
     random: Random,
     step: u64,
     work: u64,
@@ -71,6 +73,7 @@ impl<'a> Search<'a> {
             price: 0,
             price_limit: u64::MAX,
             best: Vec::new(),
+            levels_in_hand: Vec::new(),
             random: Random(0),
             step: 0,
             work: 0,
@@ -281,7 +284,9 @@ impl<'a> Search<'a> {
             self.weights[new] * i64::from(self.holders[new] == 0)
                 - self.weights[old] * i64::from(self.holders[old] == 1 && old != new)
         };
-        let levels: Vec<usize> = self.tuples.levels(self.problem, position).collect();
+        let levels = &mut self.levels_in_hand;
+        levels.clear();
+        levels.extend(self.tuples.levels(self.problem, position));
         let mut changed = (0..levels.len()).filter(|&factor| levels[factor] != own.levels[factor]);
         let (gain, looked_at) = match (changed.next(), changed.next()) {
             (Some(factor), None) => {

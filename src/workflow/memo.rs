@@ -1,0 +1,85 @@
+//! Folds a step or key once for all the cells that agree on what it reads.
+//!
+//! Most steps read one or two of a cell's values, so a large matrix has few different ones. The jobs then share
+//! the folded tree, and the writer copies its text.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::legs::Leg;
+use super::pattern::{Faults, Pattern};
+use crate::expr::{Access, Context, Expr};
+use crate::tree::Value;
+
+pub struct Memo<T> {
+    /// The cell's keys that are read. `None` if something is read that differs for every leg.
+    keys: Option<Vec<Rc<str>>>,
+    reads_machine: bool,
+    known: RefCell<FxHashMap<Box<[u64]>, T>>,
+    scratch: RefCell<Vec<u64>>,
+}
+
+impl<T: Clone> Memo<T> {
+    pub fn of(pattern: &Pattern) -> Self {
+        let (known, scratch) = (RefCell::default(), RefCell::default());
+        let mut memo = Self { keys: Some(Vec::new()), reads_machine: false, known, scratch };
+        pattern.each_expression(&mut |expr, _| memo.note(expr));
+        memo
+    }
+
+    /// For an expression that is folded along with the pattern.
+    pub fn note(&mut self, expr: &Expr) {
+        expr.walk(&mut |part| match part {
+            Expr::Read(Context::Matrix, path) => match (&mut self.keys, path.first().and_then(Access::key)) {
+                (Some(keys), Some(key)) => keys.extend((!keys.contains(key)).then(|| key.clone())),
+                _ => self.keys = None,
+            },
+            Expr::Read(Context::Host | Context::Target | Context::Compiler | Context::Runner, _) => {
+                self.reads_machine = true;
+            }
+            Expr::Read(Context::Cell | Context::Strategy | Context::Needs | Context::Steps, _) => self.keys = None,
+            _ => {}
+        });
+    }
+
+    /// Without a leg it just folds. A fold that has a mistake is not kept, so that each cell reports it.
+    pub fn get_or_fold(&self, leg: Option<&Leg>, faults: &mut Faults, fold: impl FnOnce(&mut Faults) -> T) -> T {
+        let mut fingerprint = self.scratch.borrow_mut();
+        if leg.and_then(|leg| self.fingerprint(leg, &mut fingerprint)).is_none() {
+            return fold(faults);
+        }
+        if let Some(known) = self.known.borrow().get(&fingerprint[..]) {
+            return known.clone();
+        }
+        let earlier_faults = faults.len();
+        let folded = fold(faults);
+        if faults.len() == earlier_faults {
+            self.known.borrow_mut().insert(fingerprint[..].into(), folded.clone());
+        }
+        folded
+    }
+
+    /// Cells share their values, and outlive this memo, so a value's address identifies it.
+    fn fingerprint(&self, leg: &Leg, fingerprint: &mut Vec<u64>) -> Option<()> {
+        fn address<T: ?Sized>(shared: &Rc<T>) -> u64 {
+            Rc::as_ptr(shared).addr() as u64
+        }
+        fingerprint.clear();
+        for key in self.keys.as_ref().filter(|_| !leg.cell.has_expressions)? {
+            fingerprint.extend(match leg.cell.values.find(key).map_or(&Value::Null, |node| node) {
+                Value::Null => [0, 0],
+                Value::Bool(value) => [1, u64::from(*value)],
+                Value::Number(value) => [2, value.to_bits()],
+                Value::Text(text) => [3, address(text)],
+                Value::List(items) => [3, address(items)],
+                Value::Map(map) => [3, address(map)],
+            });
+        }
+        if self.reads_machine {
+            fingerprint.extend([address(&leg.cell.resolution), leg.runner.as_ref().map_or(0, address)]);
+        }
+        Some(())
+    }
+}
