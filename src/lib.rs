@@ -9,6 +9,8 @@ mod config;
 mod diagnostic;
 mod digest;
 mod expr;
+#[cfg(any(test, fuzzing))]
+pub mod fuzzing;
 mod import;
 mod init;
 mod limits;

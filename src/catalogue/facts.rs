@@ -89,8 +89,7 @@ impl Platform {
         if let Some(attribute) = runner.attributes.find(name) {
             return Ok(attribute.value.clone());
         }
-        let unknown =
-            |key: &str| error(format!("runner `{}` has no `{key}`", runner.label)).related(runner.span, "add it here");
+        let unknown = |key: &str| error(format!("runner `{}` has no `{key}`", runner.label)).at(runner.span);
         let os = || runner.os.ok_or_else(|| unknown("os"));
         Ok(match name {
             "label" => runner.label.clone().into(),

@@ -73,8 +73,8 @@ pub(super) fn resolve(
     [os, arch, compiler, host, container, msystem, sdk, install]: Wishes,
 ) -> Resolution {
     let Some(place) = os.or(host) else {
-        let diagnostic =
-            error("nothing says which runner this is for").help("give the cell an `os`, or the job a `runs-on`");
+        let diagnostic = error("nothing says which runner this is for")
+            .help("give the cell an `os`, or the job a `runs-on` with a known label");
         return Err(Failure { kind: FailureKind::Unplaced, diagnostic });
     };
     let order = Order {

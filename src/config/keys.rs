@@ -1,6 +1,6 @@
 //! Every key of `matrix.toml`. The reader refuses others, and the schema is made from these.
 
-use crate::diagnostic::Diagnostics;
+use crate::diagnostic::{Diagnostics, nearest};
 use crate::tree::Map;
 
 pub struct Key {
@@ -100,10 +100,11 @@ pub const CELL: &[Key] = &[
 pub fn check(map: &Map, known: &[Key], place: &str, diagnostics: &mut Diagnostics) {
     let has = |keys: &[Key], name: &str| keys.iter().any(|key| key.name == name);
     for entry in map.iter().filter(|entry| !has(known, &entry.key)) {
-        let mut fault = entry.unknown(place, known.iter().map(|key| key.name));
+        let names: Vec<&str> = known.iter().map(|key| key.name).collect();
+        let mut fault = entry.unknown(place, &names);
         if has(TOP_LEVEL, &entry.key) {
             fault = fault.help("this is a top-level setting: move it above the first `[table]`");
-        } else if has(known, "axes") && entry.node.as_list().is_some() {
+        } else if has(known, "axes") && entry.node.as_list().is_some() && nearest(&entry.key, &names).is_none() {
             fault = fault.help(format!("an axis is written `axes.{} = [...]`", entry.key));
         }
         diagnostics.push(fault);

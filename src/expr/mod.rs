@@ -20,10 +20,10 @@ pub use compare::equal;
 pub use condition::Condition;
 pub use fold::{Folder, Scope, Unbound, fold};
 pub use parse::is_name;
+#[cfg(any(test, fuzzing))]
+pub use parse::parse;
 pub use text::{FoldedText, Joiner, Text, parse_value, to_value};
 pub use version::Version;
 
-#[cfg(any(test, fuzzing))]
-pub mod checks;
 #[cfg(test)]
 mod tests;

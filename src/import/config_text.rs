@@ -91,8 +91,7 @@ fn allow_retired(existing: &Source, config: &Config, labels: &[Rc<str>]) -> Opti
             let after_schema =
                 if existing.text.starts_with("#:") { existing.text.len().min(existing.line_end(0) + 1) } else { 0 };
             let start = existing.text[..first_key].rfind("\n\n").map_or(after_schema, |blank| blank + 2);
-            let note = "# Jobs on these runners stay queued. `matrixgen upgrade` moves them to live ones.";
-            Edit::insert(start, format!("{note}\nallow-retired = [{items}]\n\n"))
+            Edit::insert(start, format!("allow-retired = [{items}]\n\n"))
         }
     })
 }

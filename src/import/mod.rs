@@ -9,6 +9,8 @@ mod matrix_text;
 mod proof;
 mod survey;
 mod template_text;
+#[cfg(test)]
+mod tests;
 
 use std::rc::Rc;
 

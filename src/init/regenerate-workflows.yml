@@ -52,6 +52,8 @@ jobs:
     if: needs.make-patch.outputs.changed == 'true' && github.ref_type == 'branch'
     runs-on: ubuntu-latest
     timeout-minutes: 5
+    # GitHub creates it on first use. A secret stored in it is hidden from every other job.
+    environment: matrixgen
     permissions:
       contents: read
     steps:

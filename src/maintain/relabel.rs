@@ -187,17 +187,15 @@ impl<'a> Relabeller<'a> {
     /// Takes a label out of `allow-retired`, and the setting with it if nothing is left.
     fn forget(&mut self, label: &Node) {
         let config = &self.project.config;
-        match config
-            .written
-            .entry("allow-retired")
-            .filter(|_| config.allow_retired.iter().all(|own| self.release.is_in(own)))
-        {
-            Some(setting) => self.remove(&Node::at(
-                Value::Null,
-                Span::new(label.span.file, setting.key_span.start()..setting.node.span.end()),
-            )),
-            None => self.remove(label),
-        }
+        let is_last = config.allow_retired.iter().all(|own| self.release.is_in(own));
+        let Some(setting) = config.written.entry("allow-retired").filter(|_| is_last) else {
+            return self.remove(label);
+        };
+        let (source, whole) = (self.source(label.span), setting.key_span.start()..setting.node.span.end());
+        let mut edit = edits::remove_item(source, &Node::at(Value::Null, Span::new(label.span.file, whole)));
+        let follows_gap = edit.range.start == 0 || source.text[..edit.range.start].ends_with("\n\n");
+        edit.range.end += usize::from(follows_gap && source.text[edit.range.end..].starts_with('\n'));
+        self.edits.entry(label.span.file).or_default().push(edit);
     }
 
     fn leaves(&mut self, node: &Node) {

@@ -10,12 +10,14 @@ use crate::expr::{self, Context, Expr};
 use crate::source::Span;
 use crate::tree::{Map, Node};
 
-pub fn check(config: &Config, catalogue: &Catalogue, diagnostics: &mut Diagnostics) {
+/// The matrices that have such a mistake. Their cells would be wrong, so they are not built.
+pub fn check<'a>(config: &'a Config, catalogue: &Catalogue, diagnostics: &mut Diagnostics) -> Vec<&'a str> {
     let declarations: Vec<&Declaration> = config.matrices.values().flatten().collect();
     let mut check = |reads: Vec<(Expr, Span)>, owners: &[&Declaration], severity: Option<Severity>| {
         if reads.is_empty() {
-            return;
+            return true;
         }
+        let errors = diagnostics.error_count();
         let rules = config.rules.iter().chain(owners.iter().flat_map(|owner| &owner.rules));
         let mut known: Vec<Map> =
             rules.flat_map(|rule| &rule.writes).map(|(_, entry)| Map(vec![entry.clone()])).collect();
@@ -33,9 +35,12 @@ pub fn check(config: &Config, catalogue: &Catalogue, diagnostics: &mut Diagnosti
                 }
             });
         }
+        diagnostics.error_count() == errors
     };
     let are_all_read = declarations.len() == config.matrices.len();
-    check(reads_of_rules(&config.rules), &declarations, are_all_read.then_some(Severity::Warning));
+    let mut broken = Vec::new();
+    let are_shared_rules_sound =
+        check(reads_of_rules(&config.rules), &declarations, are_all_read.then_some(Severity::Warning));
     for &declaration in &declarations {
         let mut reads = reads_of_rules(&declaration.rules);
         reads.extend(
@@ -51,8 +56,10 @@ pub fn check(config: &Config, catalogue: &Catalogue, diagnostics: &mut Diagnosti
             other.rules.first().map(|rule| rule.span) == declaration.rules.first().map(|rule| rule.span)
         };
         let heirs = declarations.iter().copied().filter(|other| !declaration.rules.is_empty() && shares_a_rule(other));
-        check(reads, &heirs.chain([declaration]).collect::<Vec<_>>(), Some(Severity::Error));
+        let is_sound = check(reads, &heirs.chain([declaration]).collect::<Vec<_>>(), Some(Severity::Error));
+        broken.extend((!is_sound || !are_shared_rules_sound).then_some(&*declaration.name));
     }
+    broken
 }
 
 fn reads_of_rules(rules: &[Rc<Rule>]) -> Vec<(Expr, Span)> {

@@ -47,13 +47,13 @@ pub struct Matrices(pub IndexMap<Rc<str>, Option<Matrix>>);
 
 impl Matrices {
     pub fn build(config: &Config, catalogue: &Catalogue, diagnostics: &mut Diagnostics) -> Self {
-        misreads::check(config, catalogue, diagnostics);
+        let broken = misreads::check(config, catalogue, diagnostics);
         let mut effective: FxHashSet<Span> = FxHashSet::default();
         let mut idle = Vec::new();
         let mut matrices = IndexMap::new();
         for (name, declaration) in &config.matrices {
-            let expansion =
-                declaration.as_ref().and_then(|own| diagnostics.take(Expansion::new(own, &config.rules, catalogue)));
+            let sound = declaration.as_ref().filter(|_| !broken.contains(&&**name));
+            let expansion = sound.and_then(|own| diagnostics.take(Expansion::new(own, &config.rules, catalogue)));
             let matrix = expansion.and_then(|mut expansion| {
                 let matrix = Matrix::build(&mut expansion, diagnostics)?;
                 for (span, warning) in expansion.product.effects() {

@@ -1,6 +1,6 @@
 //! What an expression sees of one cell: `matrix` and the catalogue's facts.
 
-use crate::catalogue::{FailureKind, Resolution, check_spelling};
+use crate::catalogue::{Resolution, check_spelling};
 use crate::diagnostic::{Outcome, error};
 use crate::expr::{self, Access, Context, Expr, Scope, Uses};
 use crate::tree::{Map, Value};
@@ -45,10 +45,6 @@ impl<'a> CellScope<'a> {
         let platform = match self.resolution {
             Ok(platform) => platform,
             Err(_) if self.tolerates_missing_facts => return Ok(Expr::NULL),
-            Err(failure) if failure.kind == FailureKind::Unplaced => {
-                let fault = error("facts are only known for a cell that names its runner");
-                return Err(fault.help("give the cell an `os`, or the job a `runs-on` that is a known label"));
-            }
             Err(failure) => return Err(failure.diagnostic.clone()),
         };
         let is_lacking = platform.target.is_err() || (context == Context::Compiler && platform.compiler.is_err());

@@ -49,10 +49,10 @@ pub fn markdown(text: &str) -> String {
             && text[at + char.len_utf8()..].starts_with(char::is_alphanumeric);
         match char {
             '_' if is_inside_word => {}
-            '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '>' | '|' | '&' | '~' | '$' | '#' | '@' | ':' => {
-                escaped.push('\\')
-            }
-            '-' | '+' if at == 0 => escaped.push('\\'),
+            '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '|' | '&' | '~' | '$' | '#' | '@' => escaped.push('\\'),
+            // As in `:smile:`.
+            ':' if !text[at + 1..].starts_with(' ') => escaped.push('\\'),
+            '-' | '+' | '>' if at == 0 => escaped.push('\\'),
             _ => {}
         }
         escaped.push(char);

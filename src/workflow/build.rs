@@ -71,8 +71,9 @@ pub fn build(template: &Template, legs: &[Vec<Leg>], catalogue: &Catalogue, diag
         if job.needs.iter().all(|&need| is_sound[need]) || !job.uses.has(Context::Needs) {
             let errors = builder.diagnostics.error_count();
             builder.add(position, job, job.needs.iter().all(|&need| is_sound[need]));
-            is_sound[position] =
-                builder.diagnostics.error_count() == errors && legs[position].iter().all(|leg| !leg.has_mistake);
+            is_sound[position] = job.misread.is_empty()
+                && builder.diagnostics.error_count() == errors
+                && legs[position].iter().all(|leg| !leg.has_mistake);
         }
     }
     builder.built
@@ -134,12 +135,13 @@ impl<'a> Builder<'a> {
             }
         }
         if let Some(folded) = &folded {
-            let is_clean = faults.is_empty();
+            let is_clean = faults.is_empty() && job.misread.is_empty();
             self.built.aging_runners.check(job, leg, folded.body.fields.get("runs-on"), self.catalogue, &mut faults);
             if is_clean {
                 faults.extend(self.uploads.add(job, &leg.cell, folded));
             }
         }
+        faults.retain(|fault| !job.misread.contains(&fault.span()));
         faults.into_iter().for_each(|fault| leg.cell.report(fault.blame(&job.id), self.diagnostics));
         folded
     }

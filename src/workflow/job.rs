@@ -62,6 +62,8 @@ pub struct TemplateJob<'a> {
     /// Whether the cell's `container` becomes the job's.
     pub takes_container: bool,
     pub uses: Uses,
+    /// Values that read something unknown. What folding makes of them would only echo that.
+    pub misread: Vec<Span>,
     reads_all_steps: bool,
     fields: Vec<(Rc<str>, Field)>,
 }
@@ -116,6 +118,7 @@ impl<'a> TemplateJob<'a> {
             uses_built_in_recipe: inliner.uses_built_in,
             takes_container: false,
             uses: Uses::NOTHING,
+            misread: Vec::new(),
             reads_all_steps: false,
             fields,
             written,

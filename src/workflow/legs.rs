@@ -11,6 +11,7 @@ use crate::diagnostic::{Diagnostics, Outcome, error};
 use crate::expr::{Access, Context, Expr, Scope, Uses};
 use crate::limits;
 use crate::matrix::{Cell, CellScope};
+use crate::source::Span;
 use crate::tree::{Entry, Map, Node};
 
 /// When sampling leaves a leg out.
@@ -140,11 +141,12 @@ pub struct EarlyScope<'a> {
     cell: &'a Cell,
     /// Otherwise `matrix` is GitHub's own.
     binds_matrix: bool,
+    job: Span,
 }
 
 impl<'a> EarlyScope<'a> {
     pub fn new(job: &TemplateJob, cell: &'a Cell) -> Self {
-        Self { cell, binds_matrix: job.strategy.matrix.is_some() }
+        Self { cell, binds_matrix: job.strategy.matrix.is_some(), job: job.span }
     }
 }
 
@@ -154,6 +156,10 @@ impl Scope for EarlyScope<'_> {
             (Context::Matrix, _) if !self.binds_matrix => Ok(None),
             (Context::Cell, [name, rest @ ..]) if name.is("id") => {
                 Ok(Some(Expr::literal(self.cell.id.clone()).access(rest)))
+            }
+            // A cell with no runner is one mistake of the job's, however many facts it reads.
+            _ if context.is_fact() && self.cell.resolution.is_err() => {
+                CellScope::new(self.cell).read(context, path).map_err(|fault| fault.at(self.job))
             }
             _ => CellScope::new(self.cell).read(context, path),
         }

@@ -79,6 +79,9 @@ pub fn find(job: &TemplateJob, own: &mut [Leg], template: &Template, legs: &[Vec
     else {
         return own.iter_mut().for_each(|leg| leg.has_mistake = true);
     };
+    if matching.0.iter().flat_map(|(_, criteria)| &criteria.parts).any(|(_, span)| job.misread.contains(span)) {
+        return own.iter_mut().for_each(|leg| leg.has_mistake = true);
+    }
     let matched = |other: &TemplateJob| other.strategy.matrix.and(matching.criteria_for(&other.id));
     let mut faults: Vec<Diagnostic> = check_targets(matching, &needed).err().into_iter().collect();
     for (other, &need) in needed.iter().zip(&job.needs) {

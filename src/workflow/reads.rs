@@ -12,13 +12,8 @@ use crate::source::Span;
 use crate::tree::Map;
 
 /// `earlier` has the jobs read so far, which include all that this one needs.
-pub fn check(
-    job: &TemplateJob,
-    earlier: &[Option<TemplateJob>],
-    written_jobs: &Map,
-    catalogue: &Catalogue,
-    faults: &mut Faults,
-) {
+pub fn check(job: &TemplateJob, earlier: &[Option<TemplateJob>], written_jobs: &Map, catalogue: &Catalogue) -> Faults {
+    let mut faults = Faults::new();
     // What a recipe is given comes first and turns up again in its steps, where it should not be reported twice.
     let mut arguments = FxHashSet::default();
     job.arguments.iter().for_each(|with| with.each_expression(&mut |_, span| _ = arguments.insert(span)));
@@ -38,6 +33,7 @@ pub fn check(
     };
     job.each_expression(&mut visit);
     job.strategy.matching.iter().for_each(|matching| matching.each_expression(&mut visit));
+    faults
 }
 
 fn check_path(

@@ -8,7 +8,7 @@ use super::job::TemplateJob;
 use super::pattern::{Faults, Pattern, kept};
 use super::slot::Slot;
 use super::{Setting, graph, ids, reads};
-use crate::diagnostic::{Diagnostics, Outcome, error};
+use crate::diagnostic::{Diagnostic, Diagnostics, Outcome, error};
 use crate::source::{FileId, Span};
 use crate::tree::{Entry, Map, Node};
 use crate::yaml;
@@ -46,10 +46,12 @@ impl<'a> Template<'a> {
         for position in graph.order.iter().copied().chain(unordered) {
             let written = &written_jobs.0[position];
             let mut faults = Faults::new();
-            let job =
+            let mut job =
                 TemplateJob::read(written, graph.needs[position].clone(), setting, &mut recipe_files, &mut faults);
-            if let Some(job) = &job {
-                reads::check(job, &jobs, written_jobs, setting.catalogue, &mut faults);
+            if let Some(job) = &mut job {
+                let misreads = reads::check(job, &jobs, written_jobs, setting.catalogue);
+                job.misread = misreads.iter().map(Diagnostic::span).collect();
+                faults.extend(misreads);
             }
             // The job is kept despite wrong reads, so that what folding finds is reported in the same run.
             jobs[position] = job.filter(|_| graph.is_ordered[position]);

@@ -76,7 +76,9 @@ pub fn read(text: &str, file: FileId) -> Outcome<Document> {
             }
             Event::Scalar { value, style, anchor_id, tag, .. } => {
                 let text = if style.is_omitted() { "" } else { &value };
-                let typed = scalar(text, style.is_plain(), tag.as_deref()).map_err(|fault| fault.at(span))?;
+                let tagged = position.tag_start().and_then(|own| own.byte_offset()).unwrap_or(range.start)..range.end;
+                let typed = scalar(text, style.is_plain(), tag.as_deref())
+                    .map_err(|fault| fault.at(Span::new(file, tagged)))?;
                 (Node::at(typed, span), Extent { nodes: 1, bytes: text.len(), depth: 0 }, anchor_id)
             }
             Event::Alias { anchor_id, .. } => {

@@ -46,6 +46,3 @@ pub fn solve(problem: &Problem) -> Option<Vec<usize>> {
     rows.dedup();
     Some(rows)
 }
-
-#[cfg(test)]
-mod tests;

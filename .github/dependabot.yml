@@ -1,0 +1,15 @@
+version: 2
+updates:
+  - package-ecosystem: github-actions
+    # One group over the workflows and their templates, so that one pull request changes both.
+    directories:
+      - "/"
+      - "/.github/templates"
+      - "/.github/templates/recipes"
+    schedule:
+      interval: weekly
+    cooldown:
+      default-days: 7
+    groups:
+      actions:
+        patterns: ["*"]

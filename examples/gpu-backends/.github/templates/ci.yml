@@ -1,0 +1,63 @@
+name: CI
+
+on: [push, pull_request]
+
+permissions:
+  contents: read
+
+defaults:
+  run:
+    shell: bash
+
+jobs:
+  build:
+    name: build (${{ matrix.runtime }})
+    strategy:
+      matrix: build
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - recipe: compiler
+      - name: Build MLIR
+        run: |
+          cmake -S llvm -B build -G Ninja -DCMAKE_BUILD_TYPE=Release -DCMAKE_INSTALL_PREFIX=mlir-install \
+            -DLLVM_TARGETS_TO_BUILD='${{ join(matrix.backends, ';') }}' -DLLVM_ENABLE_PROJECTS='${{ join(matrix.projects, ';') }}'
+          cmake --build build --target install
+          tar -cf mlir.tar mlir-install
+      - uses: actions/upload-artifact@v7
+        with:
+          name: mlir-${{ cell.id }}
+          path: mlir.tar
+
+  gpu-test:
+    needs: build
+    # A fork has no such runners, and its pull requests must not run on ours.
+    if: ${{ !github.event.repository.fork && (!github.event.pull_request || github.event.pull_request.head.repo.full_name == github.repository) }}
+    strategy:
+      matrix: gpu
+      match: [runtime]
+    steps:
+      # These fail within seconds if the toolkit is missing or broken.
+      - if: matrix.runtime == 'cuda'
+        recipe: cuda
+      - if: matrix.runtime == 'rocm'
+        recipe: rocm
+        with:
+          gpu: ${{ host.chip }}
+      - recipe: compiler
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - uses: actions/download-artifact@v8
+        with:
+          name: mlir-${{ needs.build.cell.id }}
+      - name: Test on ${{ host.chip }}
+        run: |
+          tar -xf mlir.tar
+          cmake -S mlir -B build -G Ninja -DLLVM_DIR="$PWD/mlir-install/lib/cmake/llvm" -DMLIR_INCLUDE_INTEGRATION_TESTS=ON \
+            -DMLIR_ENABLE_${{ matrix.runtime == 'cuda' && 'CUDA' || 'ROCM' }}_RUNNER=ON
+          cmake --build build --target check-mlir
+
+  ci-passed:
+    gate: true

@@ -1,0 +1,26 @@
+name: CI
+
+on: [push, pull_request]
+
+permissions:
+  contents: read
+
+defaults:
+  run:
+    shell: bash
+
+jobs:
+  build:
+    strategy:
+      matrix: native
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - recipe: compiler
+      - name: Configure for ${{ target.processor }}
+        run: cmake -B build -DLLVM_TARGETS_TO_BUILD='${{ target.llvm }};NVPTX;AMDGPU'
+      - run: cmake --build build --parallel "${{ host.cores }}"
+      - name: Test the NEON code
+        if: target.arch == 'arm64'
+        run: ctest --test-dir build --label-regex neon
