@@ -1,0 +1,84 @@
+//! `upgrade`.
+
+use crate::project::*;
+
+/// `matrix.toml` afterwards.
+fn upgraded(config: &str) -> String {
+    let project = Project::new(config, &job("steps: [recipe: compiler]"));
+    project.succeeds("upgrade");
+    assert_eq!(project.run("check").stderr, "");
+    assert_eq!(project.succeeds("upgrade"), "no runner is retired or deprecated\n");
+    project.read("matrix.toml")
+}
+
+#[test]
+fn keeps_comments_architecture_and_compiler() {
+    let config = r#"
+allow-retired = ["macos-13"]
+
+[matrix.m]
+platforms = [
+  # The oldest that we support.
+  { os = "ubuntu-22.04", compiler = "clang-12" }, # keep this
+  { os = "ubuntu-22.04", arch = "arm64", compiler = "gcc-12" },
+  { os = "macOS-13", compiler = "gcc-14" },
+  { os = "macos-14", arch = "arm64" },
+  { os = "macos-15", arch = "aarch64" },
+]
+
+[[matrix.m.rules]]
+when = "matrix.os == 'macos-13'"
+set = { slow = true }
+"#;
+    let template = job("steps:\n  - recipe: compiler\n  - if: matrix.os != 'macos-13'\n    run: x")
+        + "  lint: {runs-on: windows-2019, steps: [run: x]}\n";
+    let project = Project::new(config, &template);
+    let report = project.succeeds("upgrade");
+    snapshot("upgrade", &format!("{report}\n{}\n{}", project.read("matrix.toml"), project.read(TEMPLATE)));
+}
+
+#[test]
+fn a_compiler_on_an_axis_gets_its_container_through_include() {
+    let config = upgraded("[matrix.m]\r\naxes = { os = ['ubuntu-22.04'], compiler = ['clang-12', 'gcc-12'] }\r\n");
+    let include =
+        "[[matrix.m.include]]\r\nos = \"ubuntu-24.04\"\r\ncompiler = \"clang-12\"\r\ncontainer = \"ubuntu:22.04\"\r\n";
+    assert_eq!(
+        config,
+        format!("[matrix.m]\r\naxes = {{ os = ['ubuntu-24.04'], compiler = ['clang-12', 'gcc-12'] }}\r\n\r\n{include}")
+    );
+    assert_has(
+        &upgraded("matrix.m.platforms = [{ os = 'ubuntu', compiler = 'clang-12' }]"),
+        "'clang-12', container = \"ubuntu:22.04\" }",
+    );
+}
+
+#[test]
+fn creates_no_duplicate_and_loses_no_cell() {
+    assert_eq!(
+        upgraded("matrix.m.axes.os = ['ubuntu-20.04', 'ubuntu-22.04', 'ubuntu-24.04']"),
+        "matrix.m.axes.os = ['ubuntu-24.04']"
+    );
+    let config = "[matrix.m]\naxes = { os = ['ubuntu-24.04', 'ubuntu-22.04'], compiler = ['clang-12', 'gcc-12', 'gcc-14'] }\n\
+        exclude = [\n  { os = 'ubuntu-24.04', compiler = 'clang-12' },\n  { os = 'ubuntu-22.04', compiler = 'gcc-14' },\n]\n";
+    let names = Project::new(&upgraded(config), &job("steps: [run: x]")).check_names();
+    assert_eq!(
+        names,
+        ["t (ubuntu-24.04, gcc-12)", "t (ubuntu-24.04, gcc-14)", "t (ubuntu-24.04, clang-12, ubuntu:22.04)"]
+    );
+}
+
+#[test]
+fn rewrites_inline_matrices_and_leaves_plain_values_alone() {
+    let inline = "  u:\n    runs-on: ${{ matrix.os }}\n    strategy:\n      matrix:\n        os:\n          - macos-13\n          - macos-14\n          - macos-15\n    steps: [run: x]\n";
+    let project = Project::new("matrix.m.axes.os = ['macos-13']", &(job("runs-on: own\nsteps: [run: x]") + inline));
+    project.succeeds("upgrade");
+    assert_eq!(project.check_names(), ["t (macos-13)", "u (macos-15-intel)", "u (macos-15)"]);
+}
+
+#[test]
+fn leaves_alone_what_would_lose_its_compiler() {
+    let config = "matrix.m.platforms = [{ os = 'ubuntu-22.04', compiler = 'clang-12' }]";
+    let project = Project::new(config, &job("runs-on: ${{ matrix.os }}\nsteps: [run: x]"));
+    assert_has(&project.succeeds("upgrade"), "left ubuntu-22.04 alone: `ubuntu-24.04` cannot install `clang-12`");
+    assert_eq!(project.read("matrix.toml"), config);
+}
