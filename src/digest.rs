@@ -11,9 +11,13 @@ impl Digest {
         Self(Xxh64::new(0))
     }
 
+    pub fn number(&mut self, number: u64) -> &mut Self {
+        self.0.update(&number.to_le_bytes());
+        self
+    }
+
     pub fn text(&mut self, text: &str) -> &mut Self {
-        self.0.update(&(text.len() as u64).to_le_bytes());
-        self.0.update(text.as_bytes());
+        self.number(text.len() as u64).0.update(text.as_bytes());
         self
     }
 

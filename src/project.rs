@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::io;
+use std::rc::Rc;
 
 use crate::catalogue::Catalogue;
 use crate::config::{self, Config};
@@ -85,7 +86,7 @@ pub struct Project {
 
 /// Complete only if rendering reported no error.
 pub struct Rendered {
-    pub catalogue: Catalogue,
+    pub catalogue: Rc<Catalogue>,
     pub matrices: Matrices,
     pub workflows: Vec<Workflow>,
 }
@@ -146,7 +147,7 @@ impl Project {
         diagnostics: &mut Diagnostics,
         mut visit: impl FnMut(FileId, &dyn Fn(&mut Diagnostics) -> Option<Workflow>, &mut Diagnostics),
     ) -> Rendered {
-        let catalogue = Catalogue::new(&self.config, diagnostics);
+        let catalogue = Rc::new(Catalogue::new(&self.config, diagnostics));
         let matrices = Matrices::build(&self.config, &catalogue, diagnostics);
         let recipes = Recipes::new(&self.sources, &self.recipes);
         let setting = Setting { sources: &self.sources, catalogue: &catalogue, matrices: &matrices, recipes: &recipes };

@@ -60,7 +60,8 @@ impl Span {
 
 /// The text without a byte order mark or CRLF, neither of which may reach the output.
 pub fn normalized(saved: &str) -> String {
-    saved.strip_prefix('\u{feff}').unwrap_or(saved).replace("\r\n", "\n")
+    let text = saved.strip_prefix('\u{feff}').unwrap_or(saved);
+    if text.contains('\r') { text.replace("\r\n", "\n") } else { text.to_owned() }
 }
 
 /// Replaces a range of [`Source::text`].

@@ -45,12 +45,8 @@ pub fn fold_case(text: &str) -> impl Iterator<Item = char> {
 /// Equality as GitHub has it for keys and text: ignoring case.
 #[inline]
 pub fn same_text(left: &str, right: &str) -> bool {
-    for (own, other) in left.bytes().zip(right.bytes()) {
-        if !own.eq_ignore_ascii_case(&other) {
-            return !own.is_ascii() && !other.is_ascii() && fold_case(left).eq(fold_case(right));
-        }
-    }
-    left.len() == right.len()
+    let is_same_beyond_ascii = || !left.is_ascii() && fold_case(left).eq(fold_case(right));
+    left.len() == right.len() && (left.eq_ignore_ascii_case(right) || is_same_beyond_ascii())
 }
 
 impl Value {
@@ -75,7 +71,7 @@ impl Value {
     }
 
     pub fn is_empty_text(&self) -> bool {
-        matches!(self, Self::Null) || self.as_str() == Some("")
+        matches!(self, Self::Null) || self.as_str().is_some_and(str::is_empty)
     }
 
     /// The entry of a map, spelled exactly.

@@ -98,7 +98,7 @@ impl Catalogue {
         let Some((context, path)) = fact_path(expr) else { return Ok(()) };
         let Some((_, common, further)) = FACTS.iter().find(|(own, ..)| *own == context) else { return Ok(()) };
         let attributes =
-            self.runners().filter(|_| context == Context::Host).flat_map(|runner| runner.attributes.keys());
+            self.declared.iter().filter(|_| context == Context::Host).flat_map(|runner| runner.attributes.keys());
         let names: Vec<&str> = common.iter().copied().chain(attributes.map(|key| &**key)).collect();
         match path.first() {
             Some(Access::Key(name)) if !names.iter().chain(*further).any(|own| own.eq_ignore_ascii_case(name)) => {

@@ -12,7 +12,7 @@ mod system;
 mod table;
 mod target;
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -41,7 +41,10 @@ pub const RECIPES: [(&str, &str); 6] = [
 type Wishes<'a> = [Option<&'a Node>; keys::CELL.len()];
 
 pub struct Catalogue {
-    runners: Vec<Rc<Runner>>,
+    /// Rows of `runners.txt`. A run needs few of them, so each is read on first use.
+    hosted: Vec<(&'static str, OnceCell<Rc<Runner>>)>,
+    /// From `[runners]`. One with a hosted runner's label hides that.
+    declared: Vec<Rc<Runner>>,
     /// `None` for all.
     tolerated: Option<Vec<Node>>,
     /// Cells that share their catalogue keys share a resolution. Its errors point at the values, hence the spans.
@@ -55,35 +58,38 @@ struct Remembered {
 
 impl Catalogue {
     pub fn new(config: &Config, diagnostics: &mut Diagnostics) -> Self {
-        let runners = Runner::hosted().map(Rc::new).collect();
         let mut catalogue = Self {
-            runners,
+            hosted: table::lines(include_str!("data/runners.txt")).map(|row| (row, OnceCell::new())).collect(),
+            declared: Vec::new(),
             tolerated: (!config.allows_any_retired).then(|| config.allow_retired.clone()),
             resolved: RefCell::default(),
         };
         for declared in config.runners.iter() {
             let Some(table) = diagnostics.take(declared.node.expect_map("a runner")) else { continue };
-            let known = catalogue.runners.iter().position(|runner| runner.label.eq_ignore_ascii_case(&declared.key));
-            let position = known.unwrap_or_else(|| {
-                catalogue.runners.push(Rc::new(Runner::unknown(declared.key.clone())));
-                catalogue.runners.len() - 1
-            });
-            let runner = Rc::make_mut(&mut catalogue.runners[position]);
+            let hosted = catalogue.runner(&declared.key).map(|runner| (**runner).clone());
+            let mut runner = hosted.unwrap_or_else(|| Runner::unknown(declared.key.clone()));
             runner.span = declared.key_span;
             // What `arch` means depends on `os`.
             for entry in table.entry("os").into_iter().chain(table.iter()) {
                 diagnostics.take(runner.correct(entry));
             }
+            catalogue.declared.push(Rc::new(runner));
         }
         catalogue
     }
 
+    /// The hosted ones in their table's order, as corrected, and then the user's own.
     pub fn runners(&self) -> impl Iterator<Item = &Rc<Runner>> {
-        self.runners.iter()
+        let hosted = self.hosted.iter().filter_map(|(row, _)| self.runner(row.split(' ').next()?));
+        hosted.chain(self.declared.iter().filter(|runner| runner.image.is_empty()))
     }
 
     pub fn runner(&self, name: &str) -> Option<&Rc<Runner>> {
-        self.runners().find(|runner| runner.label.eq_ignore_ascii_case(name))
+        let hosted = || {
+            let (row, runner) = self.hosted.iter().find(|(row, _)| table::has_key(row, name))?;
+            Some(runner.get_or_init(|| Rc::new(Runner::hosted(table::cells(row)))))
+        };
+        self.declared.iter().find(|runner| runner.label.eq_ignore_ascii_case(name)).or_else(hosted)
     }
 
     /// The runner that a job's `runs-on` selects, if it is a known one.
@@ -96,9 +102,7 @@ impl Catalogue {
         let named = label.and_then(|label| self.runner(label));
         let is_selected =
             |runner: &&Rc<Runner>| runner.span.is_none() || runner.runs_on() == runner.label.clone().into();
-        named
-            .filter(is_selected)
-            .or_else(|| self.runners().find(|runner| !runner.span.is_none() && runner.runs_on() == *runs_on))
+        named.filter(is_selected).or_else(|| self.declared.iter().find(|runner| runner.runs_on() == *runs_on))
     }
 
     /// The error or warning for using a runner that is, or will be, gone.

@@ -136,8 +136,11 @@ fn known_arch(node: &Node) -> Outcome<&Node> {
 fn candidates<'a>(catalogue: &'a Catalogue, node: &Node) -> Outcome<Vec<&'a Rc<Runner>>> {
     let name = word(node, "the runner")?;
     let family = Os::named(&name);
+    if let Some(runner) = catalogue.runner(&name) {
+        return Ok(vec![runner]);
+    }
     let releases = catalogue.runners().filter(|runner| runner.is_pickable && family.is_some() && runner.os == family);
-    let found: Vec<_> = catalogue.runner(&name).map_or_else(|| releases.collect(), |runner| vec![runner]);
+    let found: Vec<_> = releases.collect();
     if found.is_empty() {
         let labels = catalogue.runners().filter(|runner| runner.status != Status::Retired).map(|runner| &*runner.label);
         return Err(error(format!("unknown runner `{name}`"))

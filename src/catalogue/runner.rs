@@ -4,7 +4,6 @@ use std::rc::Rc;
 
 use super::compiler::Request;
 use super::system::{Arch, Os};
-use super::table::rows;
 use crate::config::keys;
 use crate::diagnostic::{Outcome, error, nearest};
 use crate::source::Span;
@@ -42,26 +41,25 @@ pub struct Runner {
 }
 
 impl Runner {
-    pub(super) fn hosted() -> impl Iterator<Item = Self> {
-        rows(include_str!("data/runners.txt")).map(
-            |[label, os, version, arch, image, price, status, end, successor, sibling]| Self {
-                os: Os::named(os),
-                arch: Arch::named(arch),
-                version,
-                image,
-                end,
-                successor,
-                sibling,
-                status: match status {
-                    "deprecated" => Status::Deprecated,
-                    "retired" => Status::Retired,
-                    _ => Status::Live,
-                },
-                is_pickable: matches!(status, "default" | "deprecated"),
-                price: price.parse().ok(),
-                ..Self::unknown(label.into())
+    pub(super) fn hosted(row: [&'static str; 10]) -> Self {
+        let [label, os, version, arch, image, price, status, end, successor, sibling] = row;
+        Self {
+            os: Os::named(os),
+            arch: Arch::named(arch),
+            version,
+            image,
+            end,
+            successor,
+            sibling,
+            status: match status {
+                "deprecated" => Status::Deprecated,
+                "retired" => Status::Retired,
+                _ => Status::Live,
             },
-        )
+            is_pickable: matches!(status, "default" | "deprecated"),
+            price: price.parse().ok(),
+            ..Self::unknown(label.into())
+        }
     }
 
     pub(super) fn unknown(label: Rc<str>) -> Self {

@@ -1,13 +1,25 @@
 //! Reads the data files. They are aligned columns, because every run needs them and TOML would cost more than
 //! the rest of a small run.
 
-/// The rows of a table. A `-` stands for nothing, and reads as empty text.
+pub fn lines(text: &'static str) -> impl Iterator<Item = &'static str> {
+    text.split('\n').filter(|line| !line.trim_ascii_end().is_empty() && !line.starts_with('#'))
+}
+
+/// A `-` stands for nothing, and reads as empty text.
+pub fn cells<const COLUMNS: usize>(line: &'static str) -> [&'static str; COLUMNS] {
+    debug_assert_eq!(line.split_ascii_whitespace().count(), COLUMNS, "{line}");
+    let mut cells = line.split_ascii_whitespace();
+    std::array::from_fn(|_| cells.next().filter(|cell| *cell != "-").unwrap_or_default())
+}
+
 pub fn rows<const COLUMNS: usize>(text: &'static str) -> impl Iterator<Item = [&'static str; COLUMNS]> {
-    text.lines().filter(|line| !line.is_empty() && !line.starts_with('#')).map(|line| {
-        debug_assert_eq!(line.split_ascii_whitespace().count(), COLUMNS, "{line}");
-        let mut cells = line.split_ascii_whitespace();
-        std::array::from_fn(|_| cells.next().filter(|cell| *cell != "-").unwrap_or_default())
-    })
+    lines(text).map(cells)
+}
+
+/// Whether a line's first cell is the key, in any letter case.
+pub fn has_key(line: &str, key: &str) -> bool {
+    let line = line.as_bytes();
+    line.get(key.len()) == Some(&b' ') && line[..key.len()].eq_ignore_ascii_case(key.as_bytes()) && !key.contains(' ')
 }
 
 /// Whether a comma-separated cell has the word, in any letter case.

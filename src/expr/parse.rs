@@ -44,9 +44,19 @@ struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
+    fn skip_space(&mut self) {
+        if !self.rest.as_bytes().first().is_some_and(u8::is_ascii_graphic) {
+            self.rest = self.rest.trim_start();
+        }
+    }
+
     fn eat(&mut self, token: &str) -> bool {
-        self.rest = self.rest.trim_start();
-        self.rest.strip_prefix(token).map(|rest| self.rest = rest).is_some()
+        self.skip_space();
+        let is_next = self.rest.as_bytes().first() == token.as_bytes().first() && self.rest.starts_with(token);
+        if is_next {
+            self.rest = &self.rest[token.len()..];
+        }
+        is_next
     }
 
     fn expect(&mut self, token: &str) -> Outcome<()> {
@@ -54,7 +64,7 @@ impl<'a> Parser<'a> {
     }
 
     fn peek_while(&mut self, belongs: impl Fn(char) -> bool) -> &'a str {
-        self.rest = self.rest.trim_start();
+        self.skip_space();
         &self.rest[..self.rest.find(|char| !belongs(char)).unwrap_or(self.rest.len())]
     }
 

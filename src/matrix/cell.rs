@@ -1,13 +1,15 @@
 //! One combination of values, ready to become a job.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
-use crate::catalogue::Resolution;
+use super::product::Combination;
+use crate::catalogue::{Catalogue, Resolution};
 use crate::config::Rule;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::tree::{Entry, Map, same_text};
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Cell {
     /// In the order of the product, followed by the `include` entries.
     pub position: usize,
@@ -16,7 +18,9 @@ pub struct Cell {
     pub identity_length: usize,
     /// Which identity values the cell's `name` stands for in its id.
     pub(super) named: Option<Rc<[bool]>>,
-    pub resolution: Rc<Resolution>,
+    catalogue: Rc<Catalogue>,
+    /// Many projects never read a fact, so this waits until one is.
+    resolution: OnceCell<Rc<Resolution>>,
     /// The keys that rules wrote, in order.
     pub written_by: Vec<(Rc<str>, Rc<Rule>)>,
     /// Unique in its matrix.
@@ -27,14 +31,14 @@ pub struct Cell {
 }
 
 impl Cell {
-    /// For a job that has no matrix of ours.
-    pub fn without_values(id: Rc<str>, resolution: Rc<Resolution>) -> Self {
+    pub fn new(position: usize, combination: Combination, id: Rc<str>, catalogue: &Rc<Catalogue>) -> Self {
         Self {
-            position: 0,
-            values: Rc::default(),
-            identity_length: 0,
-            named: None,
-            resolution,
+            position,
+            values: Rc::new(combination.values),
+            identity_length: combination.identity_length,
+            named: combination.named,
+            catalogue: catalogue.clone(),
+            resolution: OnceCell::new(),
             written_by: Vec::new(),
             id,
             is_sampled: true,
@@ -42,8 +46,30 @@ impl Cell {
         }
     }
 
-    pub fn placed(&self, resolution: Rc<Resolution>) -> Self {
-        Self { resolution, ..self.clone() }
+    /// One that is in no matrix of ours, and so has no identity.
+    pub fn with_values(values: Map, id: Rc<str>, catalogue: &Rc<Catalogue>) -> Self {
+        Self::new(0, Combination { values, ..Combination::default() }, id, catalogue)
+    }
+
+    pub fn resolution(&self) -> &Resolution {
+        self.resolution.get_or_init(|| self.catalogue.resolve(&self.values))
+    }
+
+    /// The same cell, on the machine that it would have with these values too.
+    pub fn placed(&self, additions: Vec<Entry>) -> Self {
+        let mut values = (*self.values).clone();
+        additions.into_iter().for_each(|entry| values.set(entry));
+        Self { resolution: self.catalogue.resolve(&values).into(), ..self.clone() }
+    }
+
+    /// Dollars per minute; nothing where the runner is unknown.
+    pub fn price(&self) -> f64 {
+        // A cell whose `compiler` is a plain value still costs what its `os` does.
+        let runner = match self.resolution() {
+            Ok(platform) => Some(&platform.runner),
+            Err(_) => self.values.find("os").and_then(|os| self.catalogue.runner_at(os)),
+        };
+        runner.and_then(|runner| runner.price).unwrap_or(0.0)
     }
 
     /// The row and axis values, which alone make ids and check names.
@@ -51,8 +77,10 @@ impl Cell {
         &self.values.0[..self.identity_length]
     }
 
+    /// `(os=ubuntu, config=Debug)`.
     pub fn describe(&self) -> String {
-        describe(self.identity())
+        let pair = |entry: &Entry| format!("{}={}", entry.key, entry.node.display());
+        format!("({})", self.identity().iter().map(pair).collect::<Vec<_>>().join(", "))
     }
 
     /// The rules that wrote a key.
@@ -63,10 +91,4 @@ impl Cell {
     pub fn report(&self, fault: Diagnostic, diagnostics: &mut Diagnostics) {
         diagnostics.push_for_cell(fault, self.position, || (self.identity_length > 0).then(|| self.describe()));
     }
-}
-
-/// `(os=ubuntu, config=Debug)`.
-pub(super) fn describe(values: &[Entry]) -> String {
-    let pairs: Vec<String> = values.iter().map(|entry| format!("{}={}", entry.key, entry.node.display())).collect();
-    format!("({})", pairs.join(", "))
 }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::cell::{self, Cell};
+use super::cell::Cell;
 use super::product::Product;
 use super::rules;
 use crate::catalogue::{Catalogue, Failure, FailureKind};
@@ -14,7 +14,7 @@ use crate::tree::Map;
 pub struct Expansion<'a> {
     pub declaration: &'a Declaration,
     pub product: Product<'a>,
-    pub catalogue: &'a Catalogue,
+    catalogue: &'a Rc<Catalogue>,
     top_level_rules: &'a [Rc<Rule>],
     has_expressions: bool,
     /// Stands in until ids are assigned, without an allocation for each of a million cells.
@@ -22,8 +22,7 @@ pub struct Expansion<'a> {
 }
 
 pub struct Dropped {
-    pub values: Rc<Map>,
-    identity_length: usize,
+    pub cell: Cell,
     pub cause: Cause,
 }
 
@@ -31,12 +30,6 @@ pub enum Cause {
     Excluded(Span),
     Skipped(Rc<Rule>),
     Unavailable(Box<Failure>),
-}
-
-impl Dropped {
-    pub fn describe(&self) -> String {
-        cell::describe(&self.values.0[..self.identity_length])
-    }
 }
 
 impl Cause {
@@ -63,7 +56,7 @@ impl<'a> Expansion<'a> {
     pub fn new(
         declaration: &'a Declaration,
         top_level_rules: &'a [Rc<Rule>],
-        catalogue: &'a Catalogue,
+        catalogue: &'a Rc<Catalogue>,
     ) -> Outcome<Self> {
         let has_expressions =
             declaration.written_values().iter().flat_map(Map::iter).any(|entry| entry.node.has_expression());
@@ -79,43 +72,32 @@ impl<'a> Expansion<'a> {
 
     /// `None` where the position makes no cell of its own, or has a mistake.
     pub fn cell_at(&mut self, position: usize, diagnostics: &mut Diagnostics) -> Option<Result<Cell, Dropped>> {
-        let combination = diagnostics.take(self.product.at(position))??;
-        let (mut values, identity_length) = (combination.values, combination.identity_length);
-        let dropped = |values: Rc<Map>, cause: Cause| Some(Err(Dropped { values, identity_length, cause }));
-        if let Some(span) = combination.excluded_by {
-            return dropped(Rc::new(values), Cause::Excluded(span));
-        }
+        let mut combination = diagnostics.take(self.product.at(position))??;
+        let excluded_by = combination.excluded_by;
         for default in self.declaration.defaults.iter() {
-            if values.find(&default.key).is_none() {
-                values.0.push(default.clone());
+            if combination.values.find(&default.key).is_none() {
+                combination.values.0.push(default.clone());
             }
         }
-        let resolution = self.catalogue.resolve(&values);
-        if let Err(failure) = &*resolution
-            && self.declaration.skips_unavailable
+        let mut cell = Cell::new(position, combination, self.no_id.clone(), self.catalogue);
+        let dropped = |cell: Cell, cause: Cause| Some(Err(Dropped { cell, cause }));
+        if let Some(span) = excluded_by {
+            return dropped(cell, Cause::Excluded(span));
+        }
+        if self.declaration.skips_unavailable
+            && let Err(failure) = cell.resolution()
             && failure.kind == FailureKind::Unavailable
         {
-            return dropped(Rc::new(values), Cause::Unavailable(Box::new(failure.clone())));
+            let cause = Cause::Unavailable(Box::new(failure.clone()));
+            return dropped(cell, cause);
         }
-        let values = Rc::new(values);
-        let mut cell = Cell {
-            position,
-            values,
-            identity_length,
-            named: combination.named,
-            resolution,
-            written_by: Vec::new(),
-            id: self.no_id.clone(),
-            is_sampled: true,
-            has_expressions: self.has_expressions,
-        };
         let settled = if self.has_expressions { rules::settle_values(&mut cell) } else { Ok(()) };
         match settled
             .map_err(|fault| vec![fault])
             .and_then(|()| rules::apply(&mut cell, self.top_level_rules, &self.declaration.rules))
         {
             Ok(None) => Some(Ok(cell)),
-            Ok(Some(rule)) => dropped(cell.values, Cause::Skipped(rule)),
+            Ok(Some(rule)) => dropped(cell, Cause::Skipped(rule)),
             Err(faults) => {
                 faults.into_iter().for_each(|fault| cell.report(fault, diagnostics));
                 None

@@ -46,7 +46,7 @@ pub struct Matrix {
 pub struct Matrices(pub IndexMap<Rc<str>, Option<Matrix>>);
 
 impl Matrices {
-    pub fn build(config: &Config, catalogue: &Catalogue, diagnostics: &mut Diagnostics) -> Self {
+    pub fn build(config: &Config, catalogue: &Rc<Catalogue>, diagnostics: &mut Diagnostics) -> Self {
         let broken = misreads::check(config, catalogue, diagnostics);
         let mut effective: FxHashSet<Span> = FxHashSet::default();
         let mut idle = Vec::new();
@@ -109,7 +109,7 @@ impl Matrix {
                 None if diagnostics.error_count() > errors + limits::CELLS => break,
                 None => continue,
             };
-            if let Some(Err(fault)) = sampler.as_mut().map(|sampler| sampler.offer(&cell, expansion)) {
+            if let Some(Err(fault)) = sampler.as_mut().map(|sampler| sampler.offer(&cell)) {
                 cell.report(fault, diagnostics);
             }
             full_size += 1;
@@ -141,7 +141,7 @@ impl Matrix {
             }
             cells.iter_mut().for_each(|cell| cell.is_sampled = chosen.binary_search(&cell.position).is_ok());
             let sampled = cells.iter().filter(|cell| cell.is_sampled);
-            prices = Some((sampled.map(|cell| sample::price(cell, expansion.catalogue)).sum(), full_price));
+            prices = Some((sampled.map(|cell| cell.price()).sum(), full_price));
         }
         slug::assign_ids(&mut cells);
         Some(Self {

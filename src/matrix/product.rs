@@ -34,6 +34,7 @@ pub struct Product<'a> {
     includes: Vec<Filter>,
 }
 
+#[derive(Default)]
 pub struct Combination {
     pub values: Map,
     pub identity_length: usize,
@@ -107,7 +108,7 @@ impl<'a> Product<'a> {
             let combination = Combination { identity_length: values.0.len(), values, named, excluded_by: None };
             return Ok((!include.has_matched).then_some(combination));
         }
-        let mut values = Map(Vec::with_capacity(self.dimensions.len() + 4));
+        let mut values = Map(Vec::with_capacity(self.dimensions.len() + self.declaration.defaults.0.len()));
         let (mut block, mut named) = (self.size, None);
         for dimension in &self.dimensions {
             block /= dimension.len();

@@ -3,7 +3,6 @@
 use super::covering::{self, Factor, Problem};
 use super::product::Product;
 use super::{Cell, CellScope, Expansion, rules};
-use crate::catalogue::Catalogue;
 use crate::config::Sample;
 use crate::diagnostic::{Outcome, error};
 use crate::limits;
@@ -21,16 +20,6 @@ pub struct Sampler<'a> {
     pub full_price: f64,
 }
 
-/// Dollars per minute; nothing where the runner is unknown.
-pub fn price(cell: &Cell, catalogue: &Catalogue) -> f64 {
-    // A cell whose `compiler` is a plain value still costs what its `os` does.
-    let runner = match &*cell.resolution {
-        Ok(platform) => Some(&platform.runner),
-        Err(_) => cell.values.find("os").and_then(|os| catalogue.runner_at(os)),
-    };
-    runner.and_then(|runner| runner.price).unwrap_or(0.0)
-}
-
 impl<'a> Sampler<'a> {
     pub fn new(sample: &'a Sample, expansion: &Expansion) -> Self {
         Self {
@@ -42,8 +31,8 @@ impl<'a> Sampler<'a> {
         }
     }
 
-    pub fn offer(&mut self, cell: &Cell, expansion: &Expansion) -> Outcome<()> {
-        let dollars = price(cell, expansion.catalogue);
+    pub fn offer(&mut self, cell: &Cell) -> Outcome<()> {
+        let dollars = cell.price();
         self.full_price += dollars;
         let Some(price) = self.prices.get_mut(cell.position) else {
             self.added.push(cell.clone());

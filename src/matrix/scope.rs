@@ -1,16 +1,16 @@
 //! What an expression sees of one cell: `matrix` and the catalogue's facts.
 
-use crate::catalogue::{Resolution, check_spelling};
+use std::rc::Rc;
+
+use super::Cell;
+use crate::catalogue::check_spelling;
 use crate::diagnostic::{Outcome, error};
 use crate::expr::{self, Access, Context, Expr, Scope, Uses};
 use crate::tree::{Map, Value};
 
-use super::Cell;
-
 #[derive(Clone, Copy)]
 pub struct CellScope<'a> {
-    pub values: &'a std::rc::Rc<Map>,
-    pub resolution: &'a Resolution,
+    pub cell: &'a Cell,
     /// A top-level rule also meets matrices that have nothing to do with the catalogue.
     pub tolerates_missing_facts: bool,
 }
@@ -21,11 +21,11 @@ impl<'a> CellScope<'a> {
         Uses::of(&[Context::Matrix, Context::Host, Context::Target, Context::Compiler]).and(Uses::SATISFIES);
 
     pub fn new(cell: &'a Cell) -> Self {
-        Self { values: &cell.values, resolution: &cell.resolution, tolerates_missing_facts: false }
+        Self { cell, tolerates_missing_facts: false }
     }
 
     /// The value at a path, with the expressions in it left as they are.
-    pub fn value_at(values: &std::rc::Rc<Map>, path: &[Access]) -> Outcome<Expr> {
+    pub fn value_at(values: &Rc<Map>, path: &[Access]) -> Outcome<Expr> {
         let whole;
         let (value, rest): (&Value, _) = match path {
             [Access::Key(key), rest @ ..] => (values.find(key).map_or(&Value::Null, |node| node), rest),
@@ -42,7 +42,7 @@ impl<'a> CellScope<'a> {
         let [Access::Key(name), rest @ ..] = path else {
             return Err(error(format!("which fact of `{}` is meant must be known when generating", context.name())));
         };
-        let platform = match self.resolution {
+        let platform = match self.cell.resolution() {
             Ok(platform) => platform,
             Err(_) if self.tolerates_missing_facts => return Ok(Expr::NULL),
             Err(failure) => return Err(failure.diagnostic.clone()),
@@ -59,7 +59,7 @@ impl Scope for CellScope<'_> {
     fn read(&self, context: Context, path: &[Access]) -> Outcome<Option<Expr>> {
         match context {
             Context::Matrix => {
-                let value = Self::value_at(self.values, path)?;
+                let value = Self::value_at(&self.cell.values, path)?;
                 if value.known().is_none() && value.uses().meets(Self::SETTLED) {
                     return Err(error("a value can only read the values that come before it")
                         .help("reorder them, or use a rule"));

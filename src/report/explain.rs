@@ -1,9 +1,7 @@
 //! `explain`: why cells with some values exist or do not, and where each value came from.
 
-use std::rc::Rc;
-
 use super::markup::{ADDED, BOLD, REMOVED, columns, styled};
-use crate::catalogue::{Arch, FACTS, FailureKind, Resolution};
+use crate::catalogue::{Arch, FACTS, FailureKind};
 use crate::config::Declaration;
 use crate::diagnostic::{Diagnostics, Outcome, counted, error, printable};
 use crate::expr::{self, Context, Expr};
@@ -43,8 +41,8 @@ impl Term {
         is_wanted(&value.to_text()) || value.as_list().is_some_and(|items| items.iter().any(|item| self.accepts(item)))
     }
 
-    fn value(&self, values: &Rc<Map>, resolution: &Resolution) -> Value {
-        let scope = CellScope { values, resolution, tolerates_missing_facts: true };
+    fn value(&self, cell: &Cell) -> Value {
+        let scope = CellScope { cell, tolerates_missing_facts: true };
         expr::fold(&self.read(), &scope).and_then(|folded| expr::to_value(&folded)).unwrap_or(Value::Null)
     }
 }
@@ -81,11 +79,11 @@ impl Explainer<'_> {
     }
 
     fn nothing(&self, terms: &[Term], written: Vec<Map>) -> String {
-        let nowhere = self.rendered.catalogue.resolve(&Map::default());
-        let written: Vec<Rc<Map>> = written.into_iter().map(Rc::new).collect();
+        let cell = |values: Map| Cell::with_values(values, "".into(), &self.rendered.catalogue);
+        let written: Vec<Cell> = written.into_iter().map(cell).collect();
         for term in terms.iter().filter(|term| matches!(term.read(), Expr::Read(Context::Matrix, _))) {
             let values: Vec<Value> =
-                written.iter().map(|own| term.value(own, &nowhere)).filter(|own| *own != Value::Null).collect();
+                written.iter().map(|own| term.value(own)).filter(|own| *own != Value::Null).collect();
             if !values.iter().any(|value| term.accepts(value)) {
                 let advice =
                     error("").suggest(&term.wanted, values.iter().map(Value::display)).advice().collect::<String>();
@@ -99,18 +97,16 @@ impl Explainer<'_> {
         let catalogue = &self.rendered.catalogue;
         let mut expansion = Expansion::new(declaration, &self.project.config.rules, catalogue).ok()?;
         let matrix = self.rendered.matrices.0.get(&declaration.name)?.as_ref();
-        let matches = |values: &Rc<Map>, resolution: &Resolution| {
-            terms.iter().all(|term| term.accepts(&term.value(values, resolution)))
-        };
+        let matches = |cell: &Cell| terms.iter().all(|term| term.accepts(&term.value(cell)));
         let mut out = String::new();
         let (mut present, mut dropped) = (0, 0);
         for position in 0..expansion.product.positions() {
             match expansion.cell_at(position, &mut Diagnostics::default()) {
-                Some(Ok(cell)) if matches(&cell.values, &cell.resolution) => {
+                Some(Ok(cell)) if matches(&cell) => {
                     present += 1;
                     out.extend((present <= SHOWN).then(|| self.cell(&cell, declaration, matrix)));
                 }
-                Some(Err(gone)) if matches(&gone.values, &catalogue.resolve(&gone.values)) => {
+                Some(Err(gone)) if matches(&gone.cell) => {
                     dropped += 1;
                     out.extend((dropped <= SHOWN).then(|| self.dropped(&gone)));
                 }
@@ -124,7 +120,7 @@ impl Explainer<'_> {
     }
 
     fn dropped(&self, dropped: &Dropped) -> String {
-        let mut out = format!("\n{}\n", styled(REMOVED, &format!("- {}", dropped.describe())));
+        let mut out = format!("\n{}\n", styled(REMOVED, &format!("- {}", dropped.cell.describe())));
         out += &format!("  {}: {}\n", self.location(dropped.cause.span()), printable(&dropped.cause.describe()));
         if let Cause::Unavailable(failure) = &dropped.cause {
             failure
@@ -143,7 +139,7 @@ impl Explainer<'_> {
         rows.extend(self.fact_rows(cell));
         rows.extend(built.map(|built| vec!["cell.id".to_owned(), built.id.to_string()]));
         let mut lines: Vec<String> = columns(&rows, &[], false).lines().map(str::to_owned).collect();
-        if let Err(failure) = &*cell.resolution
+        if let Err(failure) = cell.resolution()
             && failure.kind != FailureKind::Unplaced
         {
             lines.push(printable(&format!(
@@ -201,7 +197,7 @@ impl Explainer<'_> {
     }
 
     fn fact_rows(&self, cell: &Cell) -> Vec<Vec<String>> {
-        let Ok(platform) = &*cell.resolution else { return Vec::new() };
+        let Ok(platform) = cell.resolution() else { return Vec::new() };
         let mut rows = Vec::new();
         for (context, names, _) in FACTS.iter().filter(|(context, ..)| *context != Context::Cell) {
             let deciding: &[&str] = match context {

@@ -32,7 +32,7 @@ fn system(cell: &Cell) -> String {
             .filter(|node| !node.is_empty_text())
             .map(|node| node.get("image").unwrap_or(node).display())
     };
-    let arch = cell.resolution.as_ref().as_ref().ok().and_then(|platform| platform.fact(Context::Target, "arch").ok());
+    let arch = cell.resolution().as_ref().ok().and_then(|platform| platform.fact(Context::Target, "arch").ok());
     let arch = written("arch").map(|spelling| arch.map_or(spelling, |own| own.display()));
     let parts = [written("os").or(written("host")), written("container"), written("msystem"), written("sdk"), arch];
     Some(parts.into_iter().flatten().collect::<Vec<_>>().join(" "))

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::job::TemplateJob;
 use super::split::FoldedLeg;
+use super::step::FoldedStep;
 use crate::diagnostic::{Diagnostic, Outcome, error};
 use crate::expr::{self, Condition, Context, Expr, Uses};
 use crate::limits::github;
@@ -31,13 +32,24 @@ pub struct Uploads(FxHashMap<String, Vec<Upload>>);
 
 impl Uploads {
     pub fn add(&mut self, job: &TemplateJob, cell: &Rc<Cell>, folded: &FoldedLeg) -> Vec<Diagnostic> {
-        let uploads = folded.body.steps.nodes.iter().filter(|step| {
-            is_upload(step) && job.strategy.native.get("matrix").is_none_or(|_| job.strategy.matrix.is_some())
-        });
-        uploads.filter_map(|step| self.add_step(job, cell, &folded.own_condition, step).err()).collect()
+        // The legs of an inline matrix are GitHub's to tell apart.
+        let is_inline = job.strategy.matrix.is_none() && job.strategy.native.get("matrix").is_some();
+        let add = |step: &Rc<FoldedStep>| match &**step {
+            FoldedStep::Kept(step, condition) if !is_inline && is_upload(step) => {
+                self.add_step(job, cell, [&folded.own_condition, condition], step).err()
+            }
+            _ => None,
+        };
+        folded.body.steps.each.iter().filter_map(add).collect()
     }
 
-    fn add_step(&mut self, job: &TemplateJob, cell: &Rc<Cell>, job_condition: &Condition, step: &Node) -> Outcome<()> {
+    fn add_step(
+        &mut self,
+        job: &TemplateJob,
+        cell: &Rc<Cell>,
+        conditions: [&Condition; 2],
+        step: &Node,
+    ) -> Outcome<()> {
         let input = |key: &str| step.get("with")?.as_map()?.find(key).filter(|node| !node.is_empty_text());
         // Unzipped, an artifact is named after its file.
         if input("archive").is_some_and(|archive| archive.to_text() != "true") {
@@ -49,8 +61,7 @@ impl Uploads {
         if expr.known().is_some() && job.strategy.matrix.is_some() {
             check_name(&name).map_err(|fault| fault.at(span))?;
         }
-        let conditions =
-            [job_condition.expr.clone(), step.get("if").map_or(Ok(Condition::ABSENT), Condition::parse)?.expr];
+        let conditions = conditions.map(|condition| condition.expr.clone());
         let may_overwrite = input("overwrite").is_some_and(|overwrite| overwrite.to_text() != "false");
         if may_overwrite
             || conditions
@@ -91,11 +102,11 @@ impl Uploads {
 
 /// Before version 4, uploads under one name were merged.
 fn is_upload(step: &Node) -> bool {
-    let Some((action, version)) = step.get("uses").and_then(|uses| uses.as_str()?.split_once('@')) else {
-        return false;
-    };
-    action.eq_ignore_ascii_case("actions/upload-artifact")
-        && !matches!(version.split('.').next(), Some("v1" | "v2" | "v3"))
+    const ACTION: &str = "actions/upload-artifact@";
+    let parts = step.get("uses").and_then(|uses| uses.as_str()?.split_at_checked(ACTION.len()));
+    parts.is_some_and(|(action, version)| {
+        action.eq_ignore_ascii_case(ACTION) && !matches!(version.split('.').next(), Some("v1" | "v2" | "v3"))
+    })
 }
 
 fn check_name(name: &str) -> Outcome<()> {

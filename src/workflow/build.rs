@@ -35,7 +35,7 @@ pub struct Built {
 struct Builder<'a> {
     template: &'a Template<'a>,
     legs: &'a [Vec<Leg>],
-    catalogue: &'a Catalogue,
+    catalogue: &'a Rc<Catalogue>,
     diagnostics: &'a mut Diagnostics,
     ids: Ids,
     uploads: Uploads,
@@ -45,18 +45,23 @@ struct Builder<'a> {
     built: Built,
 }
 
-pub fn build(template: &Template, legs: &[Vec<Leg>], catalogue: &Catalogue, diagnostics: &mut Diagnostics) -> Built {
+pub fn build(
+    template: &Template,
+    legs: &[Vec<Leg>],
+    catalogue: &Rc<Catalogue>,
+    diagnostics: &mut Diagnostics,
+) -> Built {
     let mut ids = Ids::default();
     template.job_ids().for_each(|id| ids.announce(id));
     let mut dependents = vec![Vec::new(); legs.len()];
     for (position, job) in template.ordered_jobs() {
         if job.strategy.matrix.is_some() && !job.strategy.is_compact {
-            legs[position].iter().for_each(|leg| ids.announce(&format!("{}-{}", job.id, leg.cell.id)));
+            legs[position].iter().for_each(|leg| ids.announce(&Ids::of_cell(&job.id, &leg.cell.id)));
         }
         job.needs.iter().enumerate().for_each(|(place, &need)| dependents[need].push((position, place)));
     }
     let built = Built {
-        jobs: legs.iter().map(|_| Vec::new()).collect(),
+        jobs: legs.iter().map(|own| Vec::with_capacity(own.len())).collect(),
         placements: legs.iter().map(|own| vec![Placement::NotGenerated; own.len()]).collect(),
         left_out: Vec::new(),
         aging_runners: AgingRunners::default(),
@@ -265,7 +270,8 @@ impl<'a> Builder<'a> {
                 self.legs[dependent].iter().filter_map(|leg| leg.partners.get(place)?.as_ref()).collect();
             for (number, partners) in sets.into_iter().enumerate() {
                 partners.iter().for_each(|&at| {
-                    audiences[at] = Digest::new().text(&format!("{} {dependent} {number}", audiences[at])).finish()
+                    audiences[at] =
+                        Digest::new().number(audiences[at]).number(dependent as u64).number(number as u64).finish()
                 });
             }
         }

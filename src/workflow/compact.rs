@@ -44,8 +44,7 @@ impl<'a> CompactLeg<'a> {
                 .filter(|_| own.condition().is_none())
                 .for_each(|value| *value = Node::new(Value::Null));
         }
-        let signature =
-            Digest::new().text(&format!("{} {audience}", scope.waits.signature)).value(&rigid.into()).finish();
+        let signature = Digest::new().number(scope.waits.signature).number(audience).value(&rigid.into()).finish();
         let FoldedLeg { condition, heading, body, .. } = folded;
         Self { position, scope, condition, steps: body.steps.each, heading, signature }
     }

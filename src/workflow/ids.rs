@@ -44,8 +44,13 @@ impl Ids {
         *self.wishes.entry(id.to_ascii_lowercase()).or_default() += 1;
     }
 
+    /// What a cell's job is called unless that clashes or is too long.
+    pub fn of_cell(job: &str, cell: &str) -> String {
+        [job, "-", cell].concat()
+    }
+
     pub fn for_cell(&mut self, job: &str, cell: &str) -> Rc<str> {
-        let wish = format!("{job}-{cell}");
+        let wish = Self::of_cell(job, cell);
         if wish.len() <= ID_LENGTH && self.wishes.get(&wish.to_ascii_lowercase()) == Some(&1) {
             return wish.into();
         }

@@ -25,9 +25,13 @@ impl AgingRunners {
         job: &TemplateJob,
         leg: &Leg,
         runs_on: Option<&Node>,
-        catalogue: &Catalogue,
+        catalogue: &Rc<Catalogue>,
         faults: &mut Faults,
     ) {
+        check_machine(job, leg, runs_on.map_or(job.span, |own| own.span), faults);
+        if job.strategy.matrix.is_some() && leg.runner.as_ref().is_some_and(|runner| runner.status == Status::Live) {
+            return;
+        }
         let inline = job.strategy.native.get("matrix").filter(|_| job.strategy.matrix.is_none());
         let cells = inline.and_then(|matrix| {
             let cells = native_cells(&Declaration::from_native(&job.id, matrix).ok()?);
@@ -36,19 +40,18 @@ impl AgingRunners {
         let Some(runs_on) = runs_on else { return };
         match cells {
             Some(cells) => cells.into_iter().for_each(|cell| {
-                let values = Rc::new(cell.values);
-                let scope = CellScope { values: &values, ..CellScope::new(&leg.cell) };
+                let cell = Cell::with_values(cell.values, job.id.clone(), catalogue);
+                let scope = CellScope::new(&cell);
                 if let Ok(folded) =
                     expr::parse_value(runs_on).and_then(|expr| expr::to_value(&expr::fold(&expr, &scope)?))
                 {
-                    self.check_labels(&Node::at(folded, runs_on.span), &values, None, catalogue, faults);
+                    self.check_labels(&Node::at(folded, runs_on.span), &cell.values, None, catalogue, faults);
                 }
             }),
             None => {
                 self.check_labels(runs_on, &leg.cell.values, job.strategy.matrix.map(|_| &*leg.cell), catalogue, faults)
             }
         }
-        check_machine(job, leg, runs_on.span, faults);
     }
 
     fn check_labels(
@@ -56,7 +59,7 @@ impl AgingRunners {
         runs_on: &Node,
         values: &Map,
         cell: Option<&Cell>,
-        catalogue: &Catalogue,
+        catalogue: &Rc<Catalogue>,
         faults: &mut Faults,
     ) {
         let possible: Vec<Value> =
@@ -77,7 +80,7 @@ impl AgingRunners {
                 })
             });
             let picked_at = cell
-                .and_then(|cell| cell.resolution.as_ref().as_ref().ok())
+                .and_then(|cell| cell.resolution().as_ref().ok())
                 .filter(|platform| platform.runner.label == runner.label);
             let span = named_at.or(picked_at.map(|platform| platform.span)).unwrap_or(runs_on.span);
             self.0.insert(span, runner.clone());
@@ -88,11 +91,14 @@ impl AgingRunners {
 
 /// `runs-on: ${{ matrix.os }}` ignores `arch`, so the facts may be about another runner than the job's.
 fn check_machine(job: &TemplateJob, leg: &Leg, span: Span, faults: &mut Faults) {
-    let (Some(actual), Ok(platform)) = (&leg.runner, &*leg.cell.resolution) else { return };
+    if !job.uses.has(Context::Host) && !job.uses.has(Context::Compiler) {
+        return;
+    }
+    let (Some(actual), Ok(platform)) = (&leg.runner, leg.cell.resolution()) else { return };
     let described = &platform.runner;
     let is_same = actual.label == described.label
         || (!actual.image.is_empty() && (actual.image, actual.arch) == (described.image, described.arch));
-    if is_same || !(job.uses.has(Context::Host) || job.uses.has(Context::Compiler)) {
+    if is_same {
         return;
     }
     let title = "this job does not run on the runner that its facts describe";

@@ -54,7 +54,7 @@ impl Leg {
 }
 
 /// The legs of each job of the template.
-pub fn plan(template: &Template, catalogue: &Catalogue, diagnostics: &mut Diagnostics) -> Option<Vec<Vec<Leg>>> {
+pub fn plan(template: &Template, catalogue: &Rc<Catalogue>, diagnostics: &mut Diagnostics) -> Option<Vec<Vec<Leg>>> {
     let mut total = 0;
     for (_, job) in template.ordered_jobs() {
         total += job.strategy.matrix.map_or(1, |matrix| matrix.cells.len());
@@ -97,9 +97,9 @@ fn pull_in(waiting: &[Leg], need: usize, needed: &mut [Leg]) {
     }
 }
 
-fn legs_of(job: &TemplateJob, catalogue: &Catalogue) -> Vec<Leg> {
+fn legs_of(job: &TemplateJob, catalogue: &Rc<Catalogue>) -> Vec<Leg> {
     let Some(matrix) = job.strategy.matrix else {
-        let cell = Cell::without_values(job.id.clone(), catalogue.resolve(&Map::default()));
+        let cell = Cell::with_values(Map::default(), job.id.clone(), catalogue);
         return vec![leg(job, &Rc::new(cell), Skipped::On(Vec::new()), catalogue)];
     };
     let skipped = |cell: &Cell| match matrix.sample.as_ref().filter(|_| !cell.is_sampled) {
@@ -109,7 +109,7 @@ fn legs_of(job: &TemplateJob, catalogue: &Catalogue) -> Vec<Leg> {
     matrix.cells.iter().map(|cell| leg(job, cell, skipped(cell), catalogue)).collect()
 }
 
-fn leg(job: &TemplateJob, cell: &Rc<Cell>, skipped: Skipped, catalogue: &Catalogue) -> Leg {
+fn leg(job: &TemplateJob, cell: &Rc<Cell>, skipped: Skipped, catalogue: &Rc<Catalogue>) -> Leg {
     // Mistakes are passed over here. Folding the job meets them again, if the leg gets that far.
     let fold = |key: &str| job.field(key)?.fold(Scopes::single(&EarlyScope::new(job, cell)), &mut Faults::new());
     let runs_on = fold("runs-on");
@@ -124,15 +124,9 @@ fn leg(job: &TemplateJob, cell: &Rc<Cell>, skipped: Skipped, catalogue: &Catalog
     if let Some(written) = job.written.get("container") {
         additions.push(Entry::new("container", fold("container").unwrap_or(Node::at("", written.span))));
     }
-    let cell = if additions.is_empty() {
-        cell.clone()
-    } else {
-        let mut values = (*cell.values).clone();
-        additions.into_iter().for_each(|entry| values.set(entry));
-        Rc::new(cell.placed(catalogue.resolve(&values)))
-    };
-    let is_switched_off =
-        job.condition.fold(&EarlyScope::new(job, &cell)).is_ok_and(|condition| condition.became_false());
+    let cell = if additions.is_empty() { cell.clone() } else { Rc::new(cell.placed(additions)) };
+    let is_switched_off = job.written.get("if").is_some()
+        && job.condition.fold(&EarlyScope::new(job, &cell)).is_ok_and(|condition| condition.became_false());
     Leg { cell, runner, skipped, is_switched_off, partners: Vec::new(), has_mistake: false }
 }
 
@@ -158,7 +152,7 @@ impl Scope for EarlyScope<'_> {
                 Ok(Some(Expr::literal(self.cell.id.clone()).access(rest)))
             }
             // A cell with no runner is one mistake of the job's, however many facts it reads.
-            _ if context.is_fact() && self.cell.resolution.is_err() => {
+            _ if context.is_fact() && self.cell.resolution().is_err() => {
                 CellScope::new(self.cell).read(context, path).map_err(|fault| fault.at(self.job))
             }
             _ => CellScope::new(self.cell).read(context, path),

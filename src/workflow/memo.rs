@@ -78,7 +78,10 @@ impl<T: Clone> Memo<T> {
             });
         }
         if self.reads_machine {
-            fingerprint.extend([address(&leg.cell.resolution), leg.runner.as_ref().map_or(0, address)]);
+            fingerprint.extend([
+                std::ptr::from_ref(leg.cell.resolution()).addr() as u64,
+                leg.runner.as_ref().map_or(0, address),
+            ]);
         }
         Some(())
     }

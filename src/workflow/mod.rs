@@ -49,7 +49,7 @@ use crate::yaml::{Size, Writer};
 /// What all templates share.
 pub struct Setting<'a> {
     pub sources: &'a Sources,
-    pub catalogue: &'a Catalogue,
+    pub catalogue: &'a Rc<Catalogue>,
     pub matrices: &'a Matrices,
     pub recipes: &'a Recipes,
 }
@@ -135,7 +135,7 @@ pub fn render(file: FileId, path: String, setting: &Setting, diagnostics: &mut D
     if !is_whole || diagnostics.error_count() > errors {
         return None;
     }
-    let jobs: Vec<Job> = built.jobs.into_iter().flatten().collect();
+    let jobs: Vec<Job> = built.jobs.into_iter().reduce(joined).unwrap_or_default();
     let start = Span::new(template.file, 0..0);
     if jobs.is_empty() {
         diagnostics.push(
@@ -147,7 +147,9 @@ pub fn render(file: FileId, path: String, setting: &Setting, diagnostics: &mut D
     }
     let mut sources = vec![setting.sources[file].path.as_str(), config::FILE_NAME];
     sources.extend(template.recipe_files.iter().map(|&recipe| setting.sources[recipe].path.as_str()));
-    let text = write(&settings, &jobs, Writer::new(setting.sources, header::write(&path, &sources)));
+    let mut text = header::write(&path, &sources);
+    text.reserve(built.budget.estimated_bytes());
+    let text = write(&settings, &jobs, Writer::new(setting.sources, text));
     diagnostics.take(built.budget.check(Size::of(&settings.clone().into()), text.len(), start))?;
     Some(Workflow {
         template: file,
@@ -158,6 +160,11 @@ pub fn render(file: FileId, path: String, setting: &Setting, diagnostics: &mut D
         left_out: built.left_out,
         aging_runners: built.aging_runners,
     })
+}
+
+fn joined(mut jobs: Vec<Job>, more: Vec<Job>) -> Vec<Job> {
+    jobs.extend(more);
+    jobs
 }
 
 fn fold_settings(template: &Template, built: Option<&build::Built>, diagnostics: &mut Diagnostics) -> Map {

@@ -7,27 +7,25 @@ use indexmap::IndexSet;
 use crate::diagnostic::{Outcome, error};
 use crate::expr::{Access, Context, Expr, Function, Logic, Scope};
 use crate::limits::github;
-use crate::tree::{Map, Node, same_text};
+use crate::tree::{Map, Node, Value, same_text};
 
 /// A job of the output.
 #[derive(Clone)]
 pub struct Member {
     pub id: Rc<str>,
     /// `None` for a call, whose outputs another file declares.
-    outputs: Option<Node>,
+    outputs: Option<Value>,
 }
 
 impl Member {
     pub fn new(id: &Rc<str>, body: &Node) -> Self {
-        let outputs = body
-            .get("uses")
-            .is_none()
-            .then(|| body.get("outputs").cloned().unwrap_or_else(|| Node::new(Map::default())));
+        let outputs =
+            body.get("uses").is_none().then(|| body.get("outputs").map_or(Value::Null, |own| own.value.clone()));
         Self { id: id.clone(), outputs }
     }
 
     fn output_names(&self) -> Option<impl Iterator<Item = &Rc<str>>> {
-        Some(self.outputs.as_ref()?.as_map()?.keys())
+        Some(self.outputs.as_ref()?.as_map().into_iter().flat_map(Map::keys))
     }
 }
 

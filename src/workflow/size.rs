@@ -23,6 +23,10 @@ pub struct Budget {
     total: Size,
 }
 
+fn estimate(size: &Size) -> usize {
+    size.bytes + 8 * size.events
+}
+
 impl Budget {
     pub fn spend(&mut self, job: &TemplateJob, body: &Node) {
         // The job's id is one more event, and it lies two levels down.
@@ -43,11 +47,16 @@ impl Budget {
         self.total.events > 4 * github::YAML_EVENTS || self.total.bytes > 4 * github::FILE_BYTES
     }
 
+    /// A little more than the file will have, so that its text is never moved.
+    pub fn estimated_bytes(&self) -> usize {
+        estimate(&self.total)
+    }
+
     /// `frame` is the size of the file with no jobs, and `bytes` the length of all of it.
     pub fn check(&self, frame: Size, bytes: usize, file_start: Span) -> Outcome<()> {
         let size = self.total.plus(frame);
         let (limit, found, measure): (String, usize, fn(&Size) -> usize) = if bytes > github::FILE_BYTES {
-            (format!("{} bytes", github::FILE_BYTES), bytes, |size| size.bytes + 8 * size.events)
+            (format!("{} bytes", github::FILE_BYTES), bytes, estimate)
         } else if size.events > github::YAML_EVENTS {
             (format!("{} YAML events", github::YAML_EVENTS), size.events, |size| size.events)
         } else if size.depth > github::YAML_DEPTH {

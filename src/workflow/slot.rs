@@ -134,8 +134,9 @@ impl Slot {
 
     pub fn child(self, key: &str) -> Self {
         let is_child = |row: &&Self| {
-            let own = row.path.strip_prefix(self.path).and_then(|rest| rest.strip_prefix('.'));
-            own.is_some_and(|own| own == key || own == "*")
+            let (path, length) = (row.path.as_bytes(), self.path.len());
+            let own = path.get(length + 1..).filter(|_| path[length] == b'.');
+            own.is_some_and(|own| (own == b"*" || own == key.as_bytes()) && row.path.starts_with(self.path))
         };
         TABLE.iter().find(is_child).copied().unwrap_or_else(|| self.inner())
     }

@@ -74,7 +74,7 @@ pub fn hash(scope: &LegScope, body: &FoldedBody, workflow: &Map) -> Rc<str> {
     let cell = &scope.leg.cell;
     let mut digest = Digest::new();
     digest.value(&Value::Map(cell.values.clone()));
-    digest.value(&cell.resolution.as_ref().as_ref().map_or(Value::Null, |platform| platform.toolchain()));
+    digest.value(&cell.resolution().as_ref().map_or(Value::Null, |platform| platform.toolchain()));
     let picked =
         |map: &Map, keys: &[&str]| Map(map.iter().filter(|entry| keys.contains(&&*entry.key)).cloned().collect());
     digest.value(&picked(workflow, &["env", "defaults"]).into());

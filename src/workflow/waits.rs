@@ -5,7 +5,7 @@
 
 use std::rc::Rc;
 
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexMap;
 
 use super::job::TemplateJob;
 use super::needs::{self, Awaited, Member, NeedsView};
@@ -120,9 +120,10 @@ impl Waits {
         if job.condition.has_status {
             self.ids().for_each(|id| _ = fate.text(id));
         }
-        let mut fates: IndexSet<u64> = self.jobs.iter().map(|job| job.fate).collect();
+        let mut fates: Vec<u64> = self.jobs.iter().map(|job| job.fate).collect();
         fates.sort_unstable();
-        fates.iter().for_each(|own| _ = fate.text(&own.to_string()));
+        fates.dedup();
+        fates.iter().for_each(|own| _ = fate.number(*own));
         let follows_condition = self.jobs.iter().any(|job| job.has_condition);
         Emitted {
             member,
