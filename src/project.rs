@@ -116,7 +116,9 @@ impl Project {
         let paths = files.yaml_paths(folder)?;
         // Passing over a broken link would count as deleting the template, and remove its workflow.
         let read = |path: &String| {
-            files.source(path)?.ok_or_else(|| error(format!("cannot read {path}: it leads to no file")))
+            files
+                .source(path)?
+                .ok_or_else(|| error(format!("cannot read {path}: it is a broken link, or its name is not UTF-8")))
         };
         Ok(paths.iter().filter_map(|path| Some(self.sources.add(diagnostics.take(read(path))?))).collect())
     }

@@ -114,7 +114,7 @@ impl Source {
 
     /// The comment, from its `#`, that follows a value ending at `offset` on the same line.
     pub fn comment_after(&self, offset: usize) -> Option<&str> {
-        let rest = self.text.get(offset..).filter(|rest| !rest.starts_with('\n'))?.trim_start_matches([' ', '\t']);
+        let rest = self.text.get(offset..).filter(|rest| !rest.starts_with('\n'))?.trim_start_matches([' ', '\t', '}']);
         rest.starts_with('#').then(|| rest.lines().next().unwrap_or(rest).trim_end())
     }
 

@@ -1,6 +1,6 @@
 //! Compares rendered workflows with the files that are there. `generate` acts on the result; `check` reports it.
 
-use crate::diagnostic::{Diagnostics, error};
+use crate::diagnostic::{Diagnostics, error, warning};
 use crate::project::{Files, Project};
 use crate::source::{Span, normalized};
 use crate::workflow::{Workflow, header};
@@ -75,9 +75,9 @@ pub fn drifts<'a>(
     }
     // A mistyped folder must not read as every template having been deleted.
     let setting = project.config.written.get("templates");
-    if project.templates.is_empty() && (drifts.is_empty() || setting.is_some()) {
-        let fault = error(format!("there is no template in {}", folders.templates))
-            .at(setting.map_or(Span::NONE, |node| node.span));
+    if project.templates.is_empty() {
+        let title = format!("there is no template in {}", folders.templates);
+        let fault = setting.map_or_else(|| warning(&title), |setting| error(&title).at(setting.span));
         diagnostics.push(fault.help("write one there, or run `matrixgen import` to make them from existing workflows"));
     }
     drifts

@@ -527,11 +527,11 @@ jobs:
             echo "CMAKE_LIBRARY_PATH=$(dirname "$library")${CMAKE_LIBRARY_PATH:+$PATH_SEPARATOR$CMAKE_LIBRARY_PATH}"
           } >> "$GITHUB_ENV"
       - name: Build with make
-        run: make -C examples/opencl-app -j"$NUMBER_OF_PROCESSORS"
+        run: make -C examples/opencl-app -j"$(nproc)"
       - name: Build with CMake
         run: |
           cmake -S examples/opencl-app -B build -DCMAKE_BUILD_TYPE=Release -DEXPECTED_PROCESSOR=AMD64
-          cmake --build build --parallel "$NUMBER_OF_PROCESSORS"
+          cmake --build build --parallel "$(nproc)"
       - name: Show the usage of both
         run: |
           examples/opencl-app/build/opencl-app.exe -h

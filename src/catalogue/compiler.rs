@@ -140,6 +140,12 @@ pub struct Compiler {
     pub supply: Supply,
 }
 
+impl Compiler {
+    pub(super) fn provided(name: Request) -> Self {
+        Self { is_pinned: name.version.is_some(), name, supply: Supply::Provided }
+    }
+}
+
 static OFFERS: LazyLock<Vec<[&str; 3]>> = LazyLock::new(|| rows(include_str!("data/compilers.txt")).collect());
 
 fn offers(image: &str) -> impl Iterator<Item = Request> {
@@ -178,7 +184,7 @@ pub(super) fn choose(
     let is_pinned = wanted.is_some_and(|wanted| wanted.version.is_some());
     if !order.installs {
         let name = wanted.ok_or_else(|| error("`install = false` needs a `compiler` that says what you provide"))?;
-        return Ok(Compiler { name: name.clone(), is_pinned, supply: Supply::Provided });
+        return Ok(Compiler::provided(name.clone()));
     }
     if let Some((msystem, msystem_span)) = order.msystem {
         return from_msys2(msystem, wanted, target)
@@ -207,7 +213,7 @@ pub(super) fn choose(
             let is_default = default.is_some_and(|default| default.version == own.version);
             Compiler { name: own.clone(), is_pinned: is_pinned || !is_default, supply: Supply::Image { is_default } }
         }
-        None => Compiler { name: found.clone(), is_pinned: found.version.is_some(), supply: Supply::Provided },
+        None => Compiler::provided(found.clone()),
     };
     check_reach(&compiler, place, target).map_err(|fault| unavailable(fault.at(span.or(target.span))))?;
     Ok(compiler)
@@ -268,8 +274,10 @@ fn not_offered(catalogue: &Catalogue, place: &str, os: Os, wanted: Option<&Reque
     let runner_has_it =
         |runner: &Runner| has_it(runner.image) || runner.compilers.iter().flatten().any(|own| wanted.accepts(own));
     let is_usual = |runner: &Runner| runner.is_pickable || (!runner.span.is_none() && runner.status != Status::Retired);
-    let mut runners: Vec<&Rc<Runner>> =
-        catalogue.runners().filter(|runner| is_usual(runner) && runner_has_it(runner)).collect();
+    let mut runners: Vec<&Rc<Runner>> = catalogue
+        .runners()
+        .filter(|runner| is_usual(runner) && runner_has_it(runner) && *runner.label != *place)
+        .collect();
     if runners.iter().any(|runner| runner.os == Some(os)) {
         runners.retain(|runner| runner.os == Some(os));
     }
@@ -282,12 +290,12 @@ fn not_offered(catalogue: &Catalogue, place: &str, os: Os, wanted: Option<&Reque
     siblings.sort_by_key(|offer| offer.major());
     let name = |offer: &&Request| if offer.major() == wanted.major() { offer.name() } else { offer.short_name() };
     let shown: Vec<&Request> = if siblings.is_empty() { offered.iter().collect() } else { siblings };
-    let fault = error(format!("`{place}` cannot install `{}`", wanted.name()))
-        .at(wanted.span)
-        .note(format!("it offers {}", quoted_list(&shown.iter().map(name).collect::<Vec<_>>())));
+    let offer = format!("`{place}` offers {}", quoted_list(&shown.iter().map(name).collect::<Vec<_>>()));
     if ways.is_empty() && !catalogue.runners().any(|runner| runner_has_it(runner)) {
-        return fault.help("no known image has it; to provide it yourself, add `install = false`").into();
+        let fault = error(format!("no known image has `{}`", wanted.name())).at(wanted.span).note(offer);
+        return fault.help("to provide it yourself, add `install = false`").into();
     }
+    let fault = error(format!("`{place}` cannot install `{}`", wanted.name())).at(wanted.span).note(offer);
     let fault = if ways.is_empty() { fault } else { fault.help(format!("it can be had with {}", ways.join(", or "))) };
     unavailable(fault)
 }

@@ -99,7 +99,8 @@ impl Platform {
             "version" => runner.version.into(),
             "arch" => runner.arch.ok_or_else(|| unknown(name))?.name.into(),
             "retired" => (runner.status == Status::Retired).into(),
-            "cores" => ["$(nproc)", "$(sysctl -n hw.logicalcpu)", "$NUMBER_OF_PROCESSORS"][os()? as usize].into(),
+            // On Windows it comes with Git, and this spelling also works in PowerShell, the default shell there.
+            "cores" => if os()? == Os::Macos { "$(sysctl -n hw.logicalcpu)" } else { "$(nproc)" }.into(),
             "container" => self.container.as_ref().map_or("".into(), |node| node.value.clone()),
             "bare" => self.image().and_then(ubuntu_release).is_some().into(),
             "msystem" => self.msystem.map_or("", |msystem| msystem.name).into(),
@@ -162,8 +163,13 @@ impl Platform {
         let setup = self.setup()?;
         let compiler = &setup.compiler.name;
         let unknown = || {
-            error(format!("the version of this `{}` is not known when generating", compiler.family.name()))
-                .help("name a version in `compiler`; MSYS2's changes all the time, so test `host.msystem` first")
+            error(format!("the version of this `{}` is not known when generating", compiler.family.name())).help(
+                if self.msystem.is_some() {
+                    "MSYS2's changes all the time, so test `!host.msystem` first"
+                } else {
+                    "name a version in `compiler`"
+                },
+            )
         };
         Ok(match name {
             "family" => compiler.family.name().into(),

@@ -71,8 +71,78 @@ fn never(fact: &Expr, value: &Value) -> Diagnostic {
     error(format!("`{fact}` is never {}", Expr::Literal(value.clone()))).word(Expr::Literal(value.clone()))
 }
 
-/// Catches a fact compared with a cell's own spelling of it, as in `target.arch == matrix.arch` with `aarch64`.
-pub fn check_spelling(expr: &Expr, value_of: impl FnOnce(&Expr) -> Outcome<Expr>) -> Outcome<()> {
+/// The mistakes that show only with a cell's values.
+pub fn check_against_cell(expr: &Expr, value_of: impl Fn(&Expr) -> Outcome<Expr>) -> Outcome<()> {
+    match expr {
+        Expr::Call(Function::Satisfies, arguments) if is_version(&arguments[0]) => {
+            check_precision(&value_of(&arguments[0])?, &value_of(&arguments[1])?)
+                .map_err(|fault| fault.word(&arguments[0]))
+        }
+        _ => check_spelling(expr, value_of),
+    }
+}
+
+fn is_version(expr: &Expr) -> bool {
+    single_fact(expr).is_some_and(|(context, name)| context == Context::Compiler && name == "version")
+}
+
+/// Of a compiler that has to be installed, often only the major version is known.
+fn check_precision(version: &Expr, range: &Expr) -> Outcome<()> {
+    let Some((version, range)) = version.known().and_then(Value::as_str).zip(range.known().and_then(Value::as_str))
+    else {
+        return Ok(());
+    };
+    let is_finer = |bound: &str| {
+        bound
+            .strip_prefix(version)
+            .is_some_and(|rest| rest.starts_with('.') && rest.contains(|own| !"0.".contains(own)))
+    };
+    match range.split([',', ' ', '<', '>', '=', '!']).find(|bound| is_finer(bound)) {
+        Some(bound) => Err(error(format!(
+            "this compiler's version is only known to be {version}, so it cannot be compared with {bound}"
+        ))
+        .help("compare whole versions, or name the version in `compiler` and add `install = false`")),
+        None => Ok(()),
+    }
+}
+
+/// `startsWith(host.os, 'ubuntu')`.
+fn check_search(expr: &Expr) -> Outcome<()> {
+    let Expr::Call(function @ (Function::StartsWith | Function::EndsWith | Function::Contains), arguments) = expr
+    else {
+        return Ok(());
+    };
+    let [fact, part @ Expr::Literal(_)] = &arguments[..] else { return Ok(()) };
+    let Some(Range { values, .. }) = single_fact(fact).and_then(|(context, name)| range(context, &name)) else {
+        return Ok(());
+    };
+    let finds = |value: &&str| {
+        expr::fold(&Expr::Call(*function, vec![Expr::literal(*value), part.clone()]), &Unbound).ok()
+            == Some(Expr::literal(true))
+    };
+    if values.iter().any(finds) {
+        Ok(())
+    } else {
+        Err(error(format!("`{expr}` is never true")).word(part).suggest("", values))
+    }
+}
+
+/// As text, '9' is greater than '10'.
+fn check_ordering(expr: &Expr) -> Outcome<()> {
+    match expr {
+        Expr::Compare(comparison, sides)
+            if !matches!(comparison, Comparison::Equal | Comparison::NotEqual) && sides.iter().any(is_version) =>
+        {
+            Err(error("`compiler.version` is text, and does not order as a version")
+                .word("compiler.version")
+                .help("use `compiler.major`, or `satisfies(compiler.version, '>=12.4')`"))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// A fact compared with a cell's own spelling of it, as in `target.arch == matrix.arch` with `aarch64`.
+fn check_spelling(expr: &Expr, value_of: impl Fn(&Expr) -> Outcome<Expr>) -> Outcome<()> {
     let Some((fact, other @ Expr::Read(Context::Matrix, _))) = tested_fact(expr) else { return Ok(()) };
     let Some(Range { values, respell }) = single_fact(fact).and_then(|(context, name)| range(context, &name)) else {
         return Ok(());
@@ -90,7 +160,10 @@ impl Catalogue {
     /// Looks at every part of an expression, reached or not.
     pub fn misreads(&self, expr: &Expr) -> Vec<Diagnostic> {
         let mut faults = Vec::new();
-        expr.walk(&mut |part| faults.extend(self.check_name(part).and_then(|()| self.check_test(part)).err()));
+        expr.walk(&mut |part| {
+            let checked = self.check_name(part).and_then(|()| self.check_test(part));
+            faults.extend(checked.and_then(|()| check_search(part)).and_then(|()| check_ordering(part)).err());
+        });
         faults
     }
 

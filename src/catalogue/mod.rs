@@ -18,7 +18,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 pub use self::facts::{FACTS, fact_path, partner_path};
-pub use self::misreads::check_spelling;
+pub use self::misreads::check_against_cell;
 pub use self::platform::{Failure, FailureKind, Resolution};
 pub use self::runner::{Runner, Status};
 pub use self::system::Arch;

@@ -39,16 +39,18 @@ pub enum FailureKind {
 pub struct Failure {
     pub kind: FailureKind,
     pub diagnostic: Diagnostic,
+    /// Where only the compiler is wrong: what the cell asks for, so that a rule can test it and skip the cell.
+    pub intended: Option<Rc<Platform>>,
 }
 
 impl From<Diagnostic> for Failure {
     fn from(diagnostic: Diagnostic) -> Self {
-        Self { kind: FailureKind::Invalid, diagnostic }
+        Self { kind: FailureKind::Invalid, diagnostic, intended: None }
     }
 }
 
 pub(super) fn unavailable(diagnostic: Diagnostic) -> Failure {
-    Failure { kind: FailureKind::Unavailable, diagnostic }
+    Failure { kind: FailureKind::Unavailable, diagnostic, intended: None }
 }
 
 /// A cell's catalogue keys, each valid by itself.
@@ -74,8 +76,8 @@ pub(super) fn resolve(
 ) -> Resolution {
     let Some(place) = os.or(host) else {
         let diagnostic = error("nothing says which runner this is for")
-            .help("give the cell an `os`, or the job a `runs-on` with a known label");
-        return Err(Failure { kind: FailureKind::Unplaced, diagnostic });
+            .help("give the cell an `os`; outside rules and inline matrices, a `runs-on` with a known label does too");
+        return Err(Failure { kind: FailureKind::Unplaced, diagnostic, intended: None });
     };
     let order = Order {
         arch: arch.map(known_arch).transpose()?,
@@ -108,7 +110,9 @@ pub(super) fn resolve(
 /// A catalogue key's text, which must be known now.
 pub(super) fn word<'a>(node: &'a Node, what: &str) -> Outcome<std::borrow::Cow<'a, str>> {
     match node {
-        _ if node.is_collection() => Err(node.mismatch(what, "one word")),
+        _ if node.is_collection() => Err(node
+            .mismatch(what, "one word")
+            .help("give the key another name, or write `runs-on` yourself and read no facts")),
         _ if node.has_expression() => Err(error(format!("{what} is only known at run time"))
             .at(node.span)
             .help("the catalogue needs a plain value; or write `runs-on` yourself and read no facts")),
@@ -175,12 +179,25 @@ fn forced<'a>(catalogue: &'a Catalogue, release: &'a Rc<Runner>, host: &Node) ->
 
 /// `release` is what `os` named. Its architecture is the target's, unless the cell has one.
 fn settle(catalogue: &Catalogue, runner: &Rc<Runner>, release: &Runner, order: &Order, span: Span) -> Resolution {
+    let msystem = order.msystem.map(|(msystem, _)| msystem);
+    let platform = |target, compiler| Platform {
+        runner: runner.clone(),
+        span,
+        container: order.container.cloned(),
+        msystem,
+        target,
+        compiler,
+    };
     let (target, compiler) = match runner.os.zip(runner.arch) {
         Some((os, host)) => {
             check_systems(runner, os, order)?;
             let target = Target::new(os, host, release.arch.unwrap_or(host), order)?;
             let compiler = match compiler::choose(catalogue, runner, &target, order) {
-                Err(failure) if order.compiler.is_some() || order.msystem.is_some() => return Err(failure),
+                Err(failure) if order.compiler.is_some() || order.msystem.is_some() => {
+                    let named =
+                        order.compiler.clone().map(Compiler::provided).ok_or_else(|| failure.diagnostic.clone());
+                    return Err(Failure { intended: Some(Rc::new(platform(Ok(target), named))), ..failure });
+                }
                 chosen => chosen.map_err(|failure| failure.diagnostic.at(span)),
             };
             (Ok(target), compiler)
@@ -191,8 +208,7 @@ fn settle(catalogue: &Catalogue, runner: &Rc<Runner>, release: &Runner, order: &
             (Err(fault.clone()), Err(fault))
         }
     };
-    let msystem = order.msystem.map(|(msystem, _)| msystem);
-    Ok(Platform { runner: runner.clone(), span, container: order.container.cloned(), msystem, target, compiler })
+    Ok(platform(target, compiler))
 }
 
 fn check_systems(runner: &Runner, os: Os, order: &Order) -> Result<(), Failure> {

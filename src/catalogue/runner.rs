@@ -118,6 +118,12 @@ impl Runner {
                 );
             }
             key => {
+                if node.as_map().is_some() && key.starts_with(|first: char| first.is_ascii_digit()) {
+                    let label = format!("{}.{key}", self.label);
+                    return Err(error("a name with a dot in it needs quotes")
+                        .at(entry.key_span)
+                        .help(format!("write `[runners.\"{label}\"]`")));
+                }
                 // Attributes are free, but a near miss of a long key is a typing mistake.
                 if let Some(meant) =
                     nearest(key, &["runs-on", "compilers"]).filter(|meant| key.len() + 1 >= meant.len())

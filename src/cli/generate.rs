@@ -36,9 +36,15 @@ pub fn write(session: &Session, project: &Project, rendered: &Rendered, keeps_bu
             }
             Drift::Orphaned { path, .. } => format!("removed {path}"),
         });
-        let Drift::Stale(workflow, text) = drift else { continue };
+        let (Drift::Missing(workflow) | Drift::Stale(workflow, _)) = drift else { continue };
+        // A renamed template's earlier output is among the orphans.
+        let is_earlier = |other: &&Drift| match drift {
+            Drift::Missing(_) => matches!(other, Drift::Orphaned { .. }),
+            _ => other.path() == drift.path(),
+        };
+        let earlier = drifts.iter().filter(is_earlier).map(|other| other.texts().0);
         let mut versions = IndexSet::new();
-        for usage in actions::changed_usages(workflow, text, &project.sources) {
+        for usage in earlier.flat_map(|text| actions::changed_usages(workflow, text, &project.sources)) {
             let change = format!("{} {} -> {}", usage.in_file.action, usage.in_file, usage.in_sources);
             if keeps_bumps && usage.may_be_bump() {
                 let help = "`matrixgen adopt` keeps the file's version; `matrixgen generate` without `--keep-bumps` replaces it";

@@ -25,7 +25,9 @@ pub fn run(session: &Session, files: &[PathBuf], compacts_all: bool, is_dry_run:
             .take(files.iter().map(|file| workflow_path(session, file, &paths, folder)).collect::<Outcome<Vec<_>>>())?;
         paths.retain(|path| named.contains(path));
     }
-    let import = console.take(import::plan(disk, &project, &paths, compacts_all))?;
+    let (links, paths): (Vec<String>, _) = paths.into_iter().partition(|path| disk.path(path).is_symlink());
+    let mut import = console.take(import::plan(disk, &project, &paths, compacts_all))?;
+    import.skipped.extend(links.into_iter().map(|path| (path, "it is a symbolic link".to_owned())));
     if import.workflows.is_empty() {
         describe(&import).iter().for_each(|line| console.say(line));
         console.say("nothing to import");

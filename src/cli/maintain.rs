@@ -1,10 +1,13 @@
 //! `upgrade` and `adopt`, which edit the sources.
 
+use indexmap::IndexSet;
+
 use super::disk::Change;
 use super::{Finished, Session, generate};
+use crate::catalogue::Status;
 use crate::diagnostic::Diagnostics;
 use crate::maintain::{actions, upgrade};
-use crate::project::{Changed, FileSet, Files, Project};
+use crate::project::{Changed, FileSet, Files, Project, Rendered};
 use crate::report::{changes, inventory};
 use crate::workflow::{Detail, Workflow, header};
 
@@ -22,8 +25,9 @@ pub fn upgrade(session: &Session) -> Finished {
     let say = |line: String| session.console.say(&line);
     let plan = upgrade::plan(&session.disk);
     plan.stuck.iter().for_each(|(runner, reason)| say(format!("left {} alone: {reason}", runner.label)));
+    in_handwritten_workflows(session, &project, &before).into_iter().for_each(say);
     if plan.moved.is_empty() && plan.stuck.is_empty() {
-        say("no runner is retired or deprecated".to_owned());
+        say("no template uses a retired or deprecated runner".to_owned());
         return Ok(());
     }
     let changed = Changed { base: &session.disk, changes: &plan.changes };
@@ -31,7 +35,7 @@ pub fn upgrade(session: &Session) -> Finished {
     generate::drifts(session, &changed, &upgraded, &after)?;
     save(session, &plan.changes)?;
     plan.moved.iter().for_each(|runner| say(format!("{} -> {}", runner.label, runner.successor)));
-    plan.containers.into_iter().for_each(say);
+    plan.notes.into_iter().for_each(say);
     plan.changes.keys().for_each(|path| say(format!("edited {path}")));
 
     let [old, new] =
@@ -44,6 +48,24 @@ pub fn upgrade(session: &Session) -> Finished {
         appearing.for_each(|check| say(format!("  + {}", check.run.check_name)));
     }
     generate::run(session, false)
+}
+
+/// `upgrade` edits only sources, but should not pass over these in silence.
+fn in_handwritten_workflows(session: &Session, project: &Project, rendered: &Rendered) -> IndexSet<String> {
+    let paths = session.disk.yaml_paths(&project.config.folders.workflows).unwrap_or_default();
+    let sources = paths.iter().filter_map(|path| session.disk.source(path).ok()?);
+    let workflows: Vec<Workflow> = sources
+        .filter(|own| !header::is_generated(&own.path, &own.text))
+        .filter_map(|own| Workflow::read(&own))
+        .collect();
+    let line = |check: &inventory::Check| {
+        let runner = rendered.catalogue.runner_at(&check.run.runs_on).filter(|runner| runner.status != Status::Live)?;
+        Some(format!(
+            "{} is not generated: change {} to {} in it by hand",
+            check.workflow.path, runner.label, runner.successor
+        ))
+    };
+    inventory::checks(&workflows, &rendered.catalogue, Detail::NameAndRunner).iter().filter_map(line).collect()
 }
 
 pub fn adopt(session: &Session) -> Finished {

@@ -20,8 +20,16 @@ pub fn run(session: &Session, keeps_bumps: bool) -> Finished {
     session.console.say("watching for changes; Ctrl-C stops");
     loop {
         // Folders can be renamed, replaced or set anew, so the watches are too. The old ones last until the new are up.
-        let folder = Project::load(&session.disk, &mut Diagnostics::default()).config.folders.templates;
-        match watch(session.disk.root(), session.disk.path(&folder), sender.clone()) {
+        let project = Project::load(&session.disk, &mut Diagnostics::default());
+        let sources = project.config_file.iter().chain(&project.templates).chain(&project.recipes);
+        let paths = sources.map(|&file| session.disk.path(&project.sources[file].path));
+        let link_targets = paths.filter(|path| path.is_symlink()).filter_map(|path| path.canonicalize().ok()).collect();
+        match watch(
+            session.disk.root(),
+            session.disk.path(&project.config.folders.templates),
+            link_targets,
+            sender.clone(),
+        ) {
             Ok(new) => watcher = Some(new),
             Err(fault) if watcher.is_none() => {
                 session.console.take(Err(error(format!("cannot watch for changes: {fault}"))))?
@@ -38,13 +46,22 @@ pub fn run(session: &Session, keeps_bumps: bool) -> Finished {
 }
 
 /// Watches folders, not files: an editor that saves by renaming replaces the file.
-fn watch(root: &Path, templates: PathBuf, changed: Sender<()>) -> notify::Result<RecommendedWatcher> {
-    let (config, below) = (root.join(config::FILE_NAME), templates.clone());
+fn watch(
+    root: &Path,
+    templates: PathBuf,
+    mut files: Vec<PathBuf>,
+    changed: Sender<()>,
+) -> notify::Result<RecommendedWatcher> {
+    let mut folders: Vec<PathBuf> = files.iter().filter_map(|file| Some(file.parent()?.to_owned())).collect();
+    folders.extend(templates.ancestors().take_while(|folder| folder.starts_with(root)).map(Path::to_owned));
+    files.push(root.join(config::FILE_NAME));
+    let below = templates.clone();
     let is_yaml = |path: &Path| {
         path.extension().is_none_or(|own| own.eq_ignore_ascii_case("yml") || own.eq_ignore_ascii_case("yaml"))
     };
-    let is_source =
-        move |path: &PathBuf| *path == config || below.starts_with(path) || (path.starts_with(&below) && is_yaml(path));
+    let is_source = move |path: &PathBuf| {
+        files.contains(path) || below.starts_with(path) || (path.starts_with(&below) && is_yaml(path))
+    };
     let mut watcher = notify::recommended_watcher(move |event: notify::Result<Event>| {
         if event
             .is_ok_and(|event| event.need_rescan() || (!event.kind.is_access() && event.paths.iter().any(&is_source)))
@@ -52,9 +69,9 @@ fn watch(root: &Path, templates: PathBuf, changed: Sender<()>) -> notify::Result
             let _ = changed.send(());
         }
     })?;
-    for folder in templates.ancestors().take_while(|folder| folder.starts_with(root)).filter(|folder| folder.is_dir()) {
+    for folder in folders.iter().filter(|folder| folder.is_dir()) {
         watcher
-            .watch(folder, if folder == templates { RecursiveMode::Recursive } else { RecursiveMode::NonRecursive })?;
+            .watch(folder, if *folder == templates { RecursiveMode::Recursive } else { RecursiveMode::NonRecursive })?;
     }
     Ok(watcher)
 }

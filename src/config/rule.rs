@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::declaration::cell_values;
 use super::keys;
 use crate::diagnostic::{Diagnostic, Diagnostics, Outcome, error};
-use crate::expr::Condition;
+use crate::expr::{Condition, Uses};
 use crate::source::Span;
 use crate::tree::{Entry, Map, Node, same_text};
 
@@ -70,6 +70,10 @@ impl Rule {
             return Err(error("this rule does nothing").at(span).help("add `set`, `append`, `skip` or `require`"));
         }
         Ok(rule)
+    }
+
+    pub fn reads_facts(&self) -> bool {
+        [&self.when].into_iter().chain(&self.require).any(|condition| condition.expr.uses().meets(Uses::FACTS))
     }
 
     pub fn add_reason(&self, diagnostic: Diagnostic) -> Diagnostic {

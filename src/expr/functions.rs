@@ -22,6 +22,8 @@ pub(super) fn apply(function: Function, arguments: &[Expr]) -> Outcome<Option<Ex
         }
         (Function::ToJson, Some(value), _) => to_json(value)?,
         (Function::FromJson, Some(text), _) => return from_json(&text.to_text()),
+        // A cell that has no such version is in no range.
+        (Function::Satisfies, Some(Value::Null), _) => false.into(),
         (Function::Satisfies, Some(version), Some(range)) => {
             version::satisfies(&version.to_text(), &range.to_text())?.into()
         }

@@ -75,6 +75,9 @@ impl Candidate {
                 sites.len() - 1
             });
             sites[position].jobs.push(job.key.clone());
+            if !source.text[matrix.key_span.end()..].trim_start_matches(' ').starts_with(':') {
+                sites[position].form = Form::Inline("`matrix` is written as an explicit key".to_owned());
+            }
             survey::examine(&mut sites[position], job, &document.root);
         }
         let template_path = format!("{}/{}", folders.templates, source.file_name());

@@ -38,7 +38,7 @@ pub fn moved_range(source: &Source, site: &Site) -> Range<usize> {
     if !is_in_flow(source, site) {
         let is_block = source.line_end(key.end()) < site.matrix.node.span.start();
         let mut line_end = source.line_end(end);
-        end = if is_block { line_end } else { end };
+        end = line_end;
         for line in source.text[line_end..].split('\n').skip(1).take_while(|_| is_block) {
             line_end += 1 + line.len();
             match line.trim_start() {

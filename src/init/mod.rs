@@ -101,6 +101,7 @@ pub fn plan(files: &dyn Files, project: &Project, action: Option<&str>) -> Outco
         Some(_) => {
             "  To have workflows regenerated for you, add the secret MATRIXGEN_TOKEN: a token that may write contents and workflows.\n"
         }
+        None if taken(UPKEEP[0].0).is_some() => "",
         None => {
             "  To check on each pull request that workflows are current, run `matrixgen init --action OWNER/REPO@REF`.\n"
         }

@@ -16,19 +16,30 @@ use crate::yaml;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Pin {
     pub action: String,
+    separator: char,
     reference: String,
     comment: Option<String>,
 }
 
+/// An action and its ref, or an image and its tag.
+fn split(uses: &str) -> Option<(&str, &str)> {
+    let Some(image) = uses.find("docker://") else { return uses.split_once('@') };
+    let name = uses.rfind('/').unwrap_or(image);
+    let end = name + uses[name..].find([':', '@'])?;
+    Some((&uses[..end], &uses[end + 1..]))
+}
+
 impl Pin {
     fn read(node: &Node, source: Option<&Source>) -> Option<Self> {
-        let (action, reference) = node.as_str()?.split_once('@')?;
+        let text = node.as_str()?;
+        let (action, reference) = split(text)?;
+        let separator = text[action.len()..].chars().next()?;
         let comment = source.and_then(|source| source.comment_after(node.span.end())).map(str::to_owned);
-        Some(Self { action: action.to_owned(), reference: reference.to_owned(), comment })
+        Some(Self { action: action.to_owned(), separator, reference: reference.to_owned(), comment })
     }
 
     fn uses(&self) -> String {
-        format!("{}@{}", self.action, self.reference)
+        format!("{}{}{}", self.action, self.separator, self.reference)
     }
 
     /// From the ref, or from the comment after a commit hash.
@@ -81,7 +92,7 @@ fn uses_nodes(job: &Node) -> impl Iterator<Item = &Node> {
     [job].into_iter().chain(nested).filter_map(|owner| owner.get("uses"))
 }
 
-/// Pairs each `uses` with the one of the same action and rank in the same job of `existing`.
+/// Pairs each `uses` with one of the same action in the same job of `existing`: an equal one, or else by rank.
 pub fn usages<'a>(workflow: &'a Workflow, existing: &str, sources: &Sources) -> Vec<Usage<'a>> {
     let source = Source::new("", existing.to_owned());
     let Ok(document) = yaml::read(&source.text, FileId::NONE) else { return Vec::new() };
@@ -97,16 +108,19 @@ pub fn usages<'a>(workflow: &'a Workflow, existing: &str, sources: &Sources) -> 
             .flat_map(|job| uses_nodes(&job.body).filter_map(pin).map(move |(span, own)| (job, span, own)))
     };
     let all_ours: IndexSet<Pin> = ours().map(|(_, _, own)| own).collect();
-    let usage = |(job, span, in_sources): (&'a Job, Span, Pin)| {
-        let same_job = theirs
-            .get_mut(&job.id)
-            .and_then(|pins| Some(pins.remove(pins.iter().position(|own| own.action == in_sources.action)?)));
+    let mut take = |job: &Job, is_it: &dyn Fn(&Pin) -> bool| {
+        let pins = theirs.get_mut(&job.id)?;
+        Some(pins.remove(pins.iter().position(is_it)?))
+    };
+    let equals: Vec<Option<Pin>> = ours().map(|(job, _, pin)| take(job, &|own| *own == pin)).collect();
+    let usage = |((job, span, in_sources), equal): ((&'a Job, Span, Pin), Option<Pin>)| {
+        let same_job = equal.or_else(|| take(job, &|own| own.action == in_sources.action));
         // The job or step is new, so only a version that would vanish from the whole file says anything.
         let vanishing =
             || all_theirs.iter().find(|own| own.action == in_sources.action && !all_ours.contains(*own)).cloned();
         Some(Usage { workflow, job, span, in_file: same_job.or_else(vanishing)?, in_sources })
     };
-    ours().filter_map(usage).collect()
+    ours().zip(equals).filter_map(usage).collect()
 }
 
 /// Those whose version generating would change.
@@ -127,7 +141,7 @@ pub fn changed_usages<'a>(workflow: &'a Workflow, existing: &str, sources: &Sour
 /// Whether two texts are alike but for what follows the `@` of their `uses` lines.
 pub fn differ_only_in_versions(left: &str, right: &str) -> bool {
     let unversioned = |line: &str| match line.trim_start_matches([' ', '-']).starts_with("uses:") {
-        true => line.split('@').next().unwrap_or(line).to_owned(),
+        true => split(line).map_or(line, |(action, _)| action).to_owned(),
         false => line.to_owned(),
     };
     left.lines().map(unversioned).eq(right.lines().map(unversioned))
@@ -180,14 +194,16 @@ fn agreed_edits(span: Span, changed: &Usage, all: &[&Usage], sources: &Sources) 
             .help("write the version that you want here, and run `matrixgen generate`"));
     }
     let (old, source) = (in_sources.uses(), &sources[span.file]);
-    let is_plain = in_file.reference.chars().all(|char| char.is_ascii_alphanumeric() || "._-/+:".contains(char));
+    let is_plain = in_file.reference.chars().all(|char| char.is_ascii_alphanumeric() || "._-/+:@".contains(char));
     let Some(start) = source.text[span.range()].find(&old).filter(|_| is_plain).map(|at| span.start() + at) else {
         return Err(error(format!("the version of `{}` cannot be copied into this value", in_file.action))
             .at(span)
             .help(format!("change it by hand to `{}`", in_file.reference)));
     };
     let mut edits = vec![Edit::replace(start..start + old.len(), in_file.uses())];
-    let rest = span.end()..source.line_end(span.end());
+    let line = &source.text[span.end()..source.line_end(span.end())];
+    let braces = line[..line.len() - line.trim_start_matches([' ', '}']).len()].trim_end();
+    let rest = span.end() + braces.len()..span.end() + line.len();
     let has_room = source.text[rest.clone()].trim().is_empty() || source.comment_after(span.end()).is_some();
     if in_file.comment != in_sources.comment && span == changed.span && has_room {
         edits

@@ -1,6 +1,7 @@
 //! Edits to the user's sources that keep them current: action versions and runner labels.
 
 pub mod actions;
+mod behaviour;
 pub mod edits;
 mod relabel;
 pub mod upgrade;

@@ -1,5 +1,6 @@
 //! Replaces one runner release by its successor wherever the sources mean that runner.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use indexmap::IndexMap;
@@ -31,6 +32,27 @@ impl Release {
     pub fn renamed(&self, node: &Node) -> Node {
         let rename = &mut |leaf: &Node| Ok(self.successor_of(leaf).map_or(leaf.value.clone(), Value::from));
         node.map_leaves(rename).unwrap_or_else(|_| node.clone())
+    }
+
+    /// Where its labels are in some text, each with its successor.
+    fn labels_in(&self, text: &str) -> Vec<(Range<usize>, &'static str)> {
+        let text = text.to_ascii_lowercase();
+        let is_whole = |range: &Range<usize>| {
+            let goes_on = |char: char| char.is_ascii_alphanumeric() || char == '-';
+            !text[..range.start].ends_with(char::is_alphanumeric) && !text[range.end..].starts_with(goes_on)
+        };
+        let ranges = |runner: &Rc<Runner>| {
+            text.match_indices(&*runner.label).map(|(at, label)| at..at + label.len()).collect::<Vec<_>>()
+        };
+        self.0
+            .iter()
+            .flat_map(|runner| ranges(runner).into_iter().filter(is_whole).map(|range| (range, runner.successor)))
+            .collect()
+    }
+
+    /// In lower case, for comparing.
+    pub fn renamed_text(&self, text: &str) -> String {
+        self.0.iter().fold(text.to_ascii_lowercase(), |text, runner| text.replace(&*runner.label, runner.successor))
     }
 
     fn is_in(&self, node: &Node) -> bool {
@@ -67,7 +89,7 @@ impl<'a> Relabeller<'a> {
         for declaration in &affected {
             own.matrix(declaration);
             declaration.rules.iter().for_each(|rule| own.rule(rule));
-            declaration.sample.iter().flat_map(|sample| &sample.keep).for_each(|keep| own.literals(keep.span));
+            declaration.sample.iter().flat_map(|sample| &sample.keep).for_each(|keep| own.replace(keep.span));
         }
         project.config.rules.iter().filter(|_| !affected.is_empty()).for_each(|rule| own.rule(rule));
         project
@@ -86,7 +108,8 @@ impl<'a> Relabeller<'a> {
                 .flat_map(|jobs| jobs.children())
                 .for_each(|job| own.job(job, &affected));
         }
-        project.recipes.iter().for_each(|&file| own.literals(Span::new(file, 0..project.sources[file].text.len())));
+        let recipes = project.recipes.iter().filter_map(|&file| yaml::read(&project.sources[file].text, file).ok());
+        recipes.for_each(|recipe| own.expressions(&recipe.root));
         own.edits
             .into_iter()
             .map(|(file, edits)| (project.sources[file].path.clone(), project.sources[file].edited(edits)))
@@ -127,7 +150,7 @@ impl<'a> Relabeller<'a> {
         inline.iter().for_each(|declaration| self.matrix(declaration));
         runs_on.iter().for_each(|runs_on| self.leaves(runs_on));
         if inline.is_some() || runs_on.is_some() || is_named {
-            job.each_leaf(&mut |leaf| self.literals(leaf.span));
+            self.expressions(job);
         }
     }
 
@@ -136,7 +159,7 @@ impl<'a> Relabeller<'a> {
             .into_iter()
             .chain(&rule.require)
             .filter(|own| !own.span.is_none())
-            .for_each(|own| self.literals(own.span));
+            .for_each(|own| self.replace(own.span));
         rule.writes.iter().for_each(|(_, entry)| self.leaves(&entry.node));
     }
 
@@ -201,33 +224,31 @@ impl<'a> Relabeller<'a> {
     fn leaves(&mut self, node: &Node) {
         let release = self.release;
         node.each_leaf(&mut |leaf| {
-            if release.is_in(leaf) { self.replace(leaf.span, "") } else { self.literals(leaf.span) }
+            if release.is_in(leaf) { self.replace(leaf.span) } else { self.in_expressions(leaf.span) }
         });
     }
 
-    /// Labels quoted in expressions, as in `matrix.os == 'macos-13'`.
-    fn literals(&mut self, span: Span) {
-        self.replace(span, "'");
+    /// Conditions and `${{ }}`, wherever they are. Other text may mean anything by a label.
+    fn expressions(&mut self, node: &Node) {
+        node.get("if").into_iter().for_each(|condition| self.replace(condition.span));
+        if node.as_str().is_some() {
+            self.in_expressions(node.span);
+        }
+        node.children().for_each(|child| self.expressions(child));
     }
 
-    fn replace(&mut self, span: Span, quote: &str) {
-        let text = self.source(span).text[span.range()].to_ascii_lowercase();
-        for runner in &self.release.0 {
-            let is_whole = |at: usize| !text[at + runner.label.len()..].starts_with('-');
-            let hits = text
-                .match_indices(&format!("{quote}{}{quote}", runner.label))
-                .map(|(at, _)| at + quote.len())
-                .collect::<Vec<_>>();
-            // A scalar that is nothing but the quoted label is a YAML string, and no expression.
-            for at in
-                hits.into_iter().filter(|&at| is_whole(at) && (quote.is_empty() || text.len() > runner.label.len() + 2))
-            {
-                let start = span.start() + at;
-                self.edits
-                    .entry(span.file)
-                    .or_default()
-                    .push(Edit::replace(start..start + runner.label.len(), runner.successor));
-            }
+    fn in_expressions(&mut self, span: Span) {
+        let text = &self.source(span).text[span.range()];
+        for (start, _) in text.match_indices("${{") {
+            let end = text[start..].find("}}").map_or(text.len(), |length| start + length);
+            self.replace(Span::new(span.file, span.start() + start..span.start() + end));
+        }
+    }
+
+    fn replace(&mut self, span: Span) {
+        for (range, successor) in self.release.labels_in(&self.source(span).text[span.range()]) {
+            let edit = Edit::replace(span.start() + range.start..span.start() + range.end, successor);
+            self.edits.entry(span.file).or_default().push(edit);
         }
     }
 }

@@ -7,8 +7,8 @@ use std::rc::Rc;
 
 use indexmap::IndexMap;
 
-use super::edits;
 use super::relabel::{Relabeller, Release, essence};
+use super::{behaviour, edits};
 use crate::catalogue::{FailureKind, Runner, Status};
 use crate::config::{self, Declaration, write};
 use crate::diagnostic::Diagnostics;
@@ -21,8 +21,8 @@ use crate::tree::{Entry, Map, Node, Value};
 pub struct Upgrade {
     pub changes: FileSet,
     pub moved: Vec<Rc<Runner>>,
-    /// For cells that the new runner has no compiler for.
-    pub containers: Vec<String>,
+    /// Cells that went into a container, and lines that still name an old label.
+    pub notes: Vec<String>,
     /// Each with the reason.
     pub stuck: Vec<(Rc<Runner>, String)>,
 }
@@ -44,12 +44,12 @@ pub fn plan(files: &dyn Files) -> Upgrade {
         let release = Release([runner].into_iter().chain(sibling.cloned()).collect());
         tried.extend(release.0.iter().map(|runner| runner.label.clone()));
         let used = release.0.iter().filter(|own| aging(&rendered).any(|runner| runner.label == own.label)).cloned();
-        let mut containers = Vec::new();
-        match attempt(&release, &current, &project, &rendered, &mut containers) {
+        let mut notes = Vec::new();
+        match attempt(&release, &current, &project, &rendered, &mut notes) {
             Ok(changes) => {
                 upgrade.changes.extend(changes);
                 upgrade.moved.extend(used);
-                upgrade.containers.extend(containers);
+                upgrade.notes.extend(notes);
             }
             Err(reason) => upgrade.stuck.extend(used.map(|runner| (runner, reason.clone()))),
         }
@@ -65,9 +65,9 @@ fn attempt(
     files: &dyn Files,
     project: &Project,
     before: &Rendered,
-    containers: &mut Vec<String>,
+    notes: &mut Vec<String>,
 ) -> Result<FileSet, String> {
-    let expected = expected_cells(release, before, containers)?;
+    let expected = expected_cells(release, before, notes)?;
     let mut changes = Relabeller::run(release, project, before);
     // Containers first: a cell that lacks only its container would otherwise look missing.
     for repair in [add_containers, add_missing_cells] {
@@ -83,12 +83,16 @@ fn attempt(
         changes.extend((!edits.is_empty()).then(|| (config::FILE_NAME.to_owned(), source.edited(edits))));
     }
     let mut diagnostics = Diagnostics::default();
-    let (_, after) = Project::render_leniently(&Changed { base: files, changes: &changes }, &mut diagnostics);
+    let (upgraded, after) = Project::render_leniently(&Changed { base: files, changes: &changes }, &mut diagnostics);
     if let Some(fault) = diagnostics.errors().next() {
         return Err(format!("after the move, {}", fault.title));
     }
-    if aging(&after).any(|runner| release.has(runner)) {
-        return Err("its label is computed, and not written out".to_owned());
+    let mut uses = after.workflows.iter().flat_map(|workflow| &workflow.aging_runners.0);
+    if let Some((&span, _)) = uses.find(|(_, runner)| release.has(runner)) {
+        return Err(format!(
+            "its label is computed at {}; change that by hand",
+            upgraded.sources.location(span).unwrap_or_default()
+        ));
     }
     let actual = cells_by_matrix(&after);
     for (name, cells) in &expected {
@@ -97,8 +101,19 @@ fn attempt(
         wanted.sort();
         found.sort();
         if wanted != found {
-            return Err(format!("matrix `{name}` already has the successor, with other values; merge the two by hand"));
+            return Err(format!(
+                "matrix `{name}` already has the successor, with other values or excludes; merge the two by hand"
+            ));
         }
+    }
+    behaviour::difference(release, project, before, &after).map_or(Ok(()), Err)?;
+    for (place, reads_cell) in behaviour::mentions(release, &upgraded) {
+        if reads_cell {
+            return Err(format!(
+                "{place} has the label beside a cell's value, and may compare them; change that by hand"
+            ));
+        }
+        notes.push(format!("{place} still names the old runner; see whether it should"));
     }
     Ok(changes)
 }
@@ -126,7 +141,7 @@ fn cells_by_matrix(rendered: &Rendered) -> Expected {
     all
 }
 
-fn expected_cells(release: &Release, before: &Rendered, containers: &mut Vec<String>) -> Result<Expected, String> {
+fn expected_cells(release: &Release, before: &Rendered, notes: &mut Vec<String>) -> Result<Expected, String> {
     let catalogue = &before.catalogue;
     let uses: Vec<_> = before
         .workflows
@@ -168,9 +183,8 @@ fn expected_cells(release: &Release, before: &Rendered, containers: &mut Vec<Str
                     ));
                 }
                 let image = format!("ubuntu:{}", old.runner.version);
-                containers.extend(
-                    Some(format!("{compiler} now runs in the container {image}"))
-                        .filter(|line| !containers.contains(line)),
+                notes.extend(
+                    Some(format!("{compiler} now runs in the container {image}")).filter(|line| !notes.contains(line)),
                 );
                 new.set(Entry::new("container", Node::new(image)));
             }
@@ -193,6 +207,11 @@ struct Repair<'a> {
 }
 
 impl Repair<'_> {
+    fn excludes(&self, values: &Map) -> bool {
+        let mut tests = self.declaration.exclude.iter().filter_map(|entry| entry.as_map());
+        tests.any(|tests| crate::matrix::filter_matches(tests, values) == Some(true))
+    }
+
     fn include(&self, entries: &[Map]) -> Vec<Edit> {
         let name = &self.declaration.name;
         let own =
@@ -231,10 +250,8 @@ fn add_containers(repair: &Repair, expected: &[Map]) -> Vec<Edit> {
         let has_value =
             |own: &Entry| declaration.written_values().iter().any(|values| values.find(&own.key) == Some(&own.node));
         let entry = Map(placing.iter().chain([container]).cloned().collect());
-        let is_excluded = declaration.exclude.iter().any(|exclude| {
-            exclude.as_map().is_some_and(|tests| tests.iter().all(|test| placing.find(&test.key) == Some(&test.node)))
-        });
-        if rows.is_empty() && placing.iter().all(has_value) && !is_excluded && !includes.contains(&entry) {
+        if rows.is_empty() && placing.iter().all(has_value) && !repair.excludes(&placing) && !includes.contains(&entry)
+        {
             includes.push(entry);
         }
     }
@@ -251,7 +268,9 @@ fn add_missing_cells(repair: &Repair, expected: &[Map]) -> Vec<Edit> {
     let is_default = |entry: &Entry| {
         repair.declaration.defaults.find(&entry.key).map(|node| &node.value) == Some::<&Value>(&entry.node.value)
     };
-    let missing = expected.iter().filter(|cell| !present.contains(&essence(cell, catalogue)));
+    // What the user excluded for the successor comes back only if a container gives it the old system.
+    let is_barred = |cell: &Map| repair.excludes(cell) && cell.get("container").is_none_or(|own| !own.span.is_none());
+    let missing = expected.iter().filter(|cell| !present.contains(&essence(cell, catalogue)) && !is_barred(cell));
     repair.include(
         &missing.map(|cell| Map(cell.iter().filter(|entry| !is_default(entry)).cloned().collect())).collect::<Vec<_>>(),
     )

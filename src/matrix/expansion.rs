@@ -70,6 +70,10 @@ impl<'a> Expansion<'a> {
         })
     }
 
+    pub fn rules(&self) -> impl Iterator<Item = &Rc<Rule>> {
+        self.top_level_rules.iter().chain(&self.declaration.rules)
+    }
+
     /// `None` where the position makes no cell of its own, or has a mistake.
     pub fn cell_at(&mut self, position: usize, diagnostics: &mut Diagnostics) -> Option<Result<Cell, Dropped>> {
         let mut combination = diagnostics.take(self.product.at(position))??;

@@ -19,8 +19,8 @@ use rustc_hash::FxHashSet;
 pub use self::cell::Cell;
 pub use self::expansion::{Cause, Dropped, Expansion};
 pub use self::paths::{MissingPath, find_missing};
-pub use self::product::{Combination, native_cells};
-pub use self::scope::CellScope;
+pub use self::product::{Combination, filter_matches, native_cells};
+pub use self::scope::{CellScope, Reader};
 pub use self::slug::{shortened, slug};
 use crate::catalogue::Catalogue;
 use crate::config::{Config, Declaration, Sample};
@@ -40,6 +40,7 @@ pub struct Matrix {
     /// With a sample: dollars per minute for it, and for all cells.
     pub prices: Option<(f64, f64)>,
     pub optional: Vec<Rc<str>>,
+    pub has_rules_on_facts: bool,
 }
 
 /// `None` stands for a matrix with a mistake, which has been reported.
@@ -131,6 +132,7 @@ impl Matrix {
         let mut prices = None;
         if let Some(sampler) = sampler {
             let full_price = sampler.full_price;
+            sampler.idle_keep().into_iter().for_each(|warning| diagnostics.push(warning));
             let chosen = diagnostics.take(sampler.choose(&expansion.product))?;
             if full_size > limits::CELLS {
                 if chosen.len() > limits::CELLS {
@@ -151,6 +153,7 @@ impl Matrix {
             prices,
             sample: declaration.sample.clone(),
             optional: declaration.optional.clone(),
+            has_rules_on_facts: expansion.rules().any(|rule| rule.reads_facts()),
         })
     }
 }

@@ -184,9 +184,7 @@ fn spread_row(row: &Map) -> Vec<Choice> {
 
 impl Filter {
     fn test(&mut self, values: &Map, key: &str) -> Outcome<bool> {
-        let results =
-            self.tests.iter().map(|test| matches(&test.node, values.find(&test.key).map_or(&Value::Null, |node| node)));
-        let is_match = all(results).ok_or_else(|| {
+        let is_match = filter_matches(&self.tests, values).ok_or_else(|| {
             error(format!("this `{key}` entry would have to test a value that is only known at run time"))
                 .at(self.span)
                 .help("test it in the job's `if` instead")
@@ -194,6 +192,11 @@ impl Filter {
         self.has_matched |= is_match;
         Ok(is_match)
     }
+}
+
+/// Whether an `exclude` or `include` entry's tests hold for these values.
+pub fn filter_matches(tests: &Map, values: &Map) -> Option<bool> {
+    all(tests.iter().map(|test| matches(&test.node, values.find(&test.key).map_or(&Value::Null, |node| node))))
 }
 
 /// Compares each scalar of the filter with `==`. `None` if that takes a run-time value.

@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use super::{Cell, CellScope};
-use crate::config::{Effect, Rule};
+use super::{Cell, CellScope, Reader};
+use crate::config::{Effect, Rule, keys};
 use crate::diagnostic::{Diagnostic, Outcome, error};
 use crate::expr::{self, Condition, Expr, Folder, Joiner};
 use crate::limits;
@@ -18,6 +18,10 @@ pub fn apply(cell: &mut Cell, top_level: &[Rc<Rule>], own: &[Rc<Rule>]) -> Resul
             continue;
         }
         if rule.skips {
+            // A cell with a mistyped runner has no facts either. It must not vanish for that.
+            if keys::CELL.iter().any(|key| cell.values.find(key.name).is_some()) {
+                holds(&rule.when, scope(cell, false)).map_err(|fault| vec![fault])?;
+            }
             return Ok(Some(rule.clone()));
         }
         for (effect, entry) in &rule.writes {
@@ -26,20 +30,18 @@ pub fn apply(cell: &mut Cell, top_level: &[Rc<Rule>], own: &[Rc<Rule>]) -> Resul
         }
         required.extend(rule.require.as_ref().map(|requirement| (rule, requirement, is_top_level)));
     }
-    let check = |(rule, requirement, is_top_level): (&Rc<Rule>, &Condition, bool)| match holds(
-        requirement,
-        scope(cell, is_top_level),
-    ) {
-        Ok(true) => None,
-        Ok(false) => Some(unmet(rule, requirement, scope(cell, is_top_level))),
-        Err(fault) => Some(fault),
-    };
-    let faults: Vec<Diagnostic> = required.into_iter().filter_map(check).collect();
+    let mut faults = Vec::new();
+    for (rule, requirement, is_top_level) in required {
+        let scope = scope(cell, is_top_level);
+        faults.extend(
+            holds(requirement, scope).map_or_else(Some, |holds| (!holds).then(|| unmet(rule, requirement, scope))),
+        );
+    }
     if faults.is_empty() { Ok(None) } else { Err(faults) }
 }
 
 fn scope(cell: &Cell, is_top_level: bool) -> CellScope<'_> {
-    CellScope { tolerates_missing_facts: is_top_level, ..CellScope::new(cell) }
+    CellScope { cell, reader: if is_top_level { Reader::TopLevelRule } else { Reader::Rule } }
 }
 
 pub fn holds(condition: &Condition, scope: CellScope) -> Outcome<bool> {

@@ -4,7 +4,7 @@ use super::covering::{self, Factor, Problem};
 use super::product::Product;
 use super::{Cell, CellScope, Expansion, rules};
 use crate::config::Sample;
-use crate::diagnostic::{Outcome, error};
+use crate::diagnostic::{Diagnostic, Outcome, error, warning};
 use crate::limits;
 use crate::tree::{Entry, Map, Value, same_text};
 
@@ -45,6 +45,11 @@ impl<'a> Sampler<'a> {
             self.kept.push(cell.position);
         }
         Ok(())
+    }
+
+    pub fn idle_keep(&self) -> Option<Diagnostic> {
+        let keep = self.sample.keep.as_ref().filter(|_| self.kept.is_empty() && self.added.is_empty())?;
+        Some(warning("`keep` selects no cell").at(keep.span))
     }
 
     /// The positions of the sampled cells, in order.

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::Cell;
-use crate::catalogue::check_spelling;
+use crate::catalogue::{Failure, check_against_cell};
 use crate::diagnostic::{Outcome, error};
 use crate::expr::{self, Access, Context, Expr, Scope, Uses};
 use crate::tree::{Map, Value};
@@ -11,8 +11,16 @@ use crate::tree::{Map, Value};
 #[derive(Clone, Copy)]
 pub struct CellScope<'a> {
     pub cell: &'a Cell,
-    /// A top-level rule also meets matrices that have nothing to do with the catalogue.
-    pub tolerates_missing_facts: bool,
+    pub reader: Reader,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reader {
+    Template,
+    /// Also sees a compiler that cannot be had, since it may be there to skip the cell.
+    Rule,
+    /// Also meets matrices that have nothing to do with the catalogue, whose facts are null.
+    TopLevelRule,
 }
 
 impl<'a> CellScope<'a> {
@@ -21,7 +29,7 @@ impl<'a> CellScope<'a> {
         Uses::of(&[Context::Matrix, Context::Host, Context::Target, Context::Compiler]).and(Uses::SATISFIES);
 
     pub fn new(cell: &'a Cell) -> Self {
-        Self { cell, tolerates_missing_facts: false }
+        Self { cell, reader: Reader::Template }
     }
 
     /// The value at a path, with the expressions in it left as they are.
@@ -42,14 +50,16 @@ impl<'a> CellScope<'a> {
         let [Access::Key(name), rest @ ..] = path else {
             return Err(error(format!("which fact of `{}` is meant must be known when generating", context.name())));
         };
+        let tolerates_missing_facts = self.reader == Reader::TopLevelRule;
         let platform = match self.cell.resolution() {
             Ok(platform) => platform,
-            Err(_) if self.tolerates_missing_facts => return Ok(Expr::NULL),
+            Err(Failure { intended: Some(platform), .. }) if self.reader != Reader::Template => platform,
+            Err(_) if tolerates_missing_facts => return Ok(Expr::NULL),
             Err(failure) => return Err(failure.diagnostic.clone()),
         };
         let is_lacking = platform.target.is_err() || (context == Context::Compiler && platform.compiler.is_err());
         match platform.fact(context, &name.to_ascii_lowercase()) {
-            Err(_) if self.tolerates_missing_facts && is_lacking => Ok(Expr::NULL),
+            Err(_) if tolerates_missing_facts && is_lacking => Ok(Expr::NULL),
             fact => Ok(expr::parse_value(&fact?)?.access(rest)),
         }
     }
@@ -72,7 +82,7 @@ impl Scope for CellScope<'_> {
     }
 
     fn replace(&self, expr: &Expr) -> Outcome<Option<Expr>> {
-        check_spelling(expr, |other| expr::fold(other, self)).map(|()| None)
+        check_against_cell(expr, |other| expr::fold(other, self)).map(|()| None)
     }
 
     fn removes(&self) -> Uses {

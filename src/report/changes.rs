@@ -47,18 +47,21 @@ struct Comparison<'a> {
 }
 
 pub fn compare<'a>(before: &'a [Check<'a>], after: &'a [Check<'a>]) -> Changes<'a> {
-    let (same_name, removed, added) =
-        pair(before.iter().collect(), after.iter().collect(), |check| check.run.check_name.clone());
+    let (same_name, removed, added) = pair(before.iter().collect(), after.iter().collect(), |check| {
+        format!("{} {}", check.workflow.path, check.run.check_name)
+    });
+    // A template may have been renamed, or a job moved to another.
+    let (moved, removed, added) = pair(removed, added, |check| check.run.check_name.clone());
     let identity = |check: &Check| {
         let values =
             check.cell.map(|own| Map(own.cell.identity().to_vec())).or_else(|| check.run.values.as_deref().cloned());
-        format!("{} {}", check.job.origin, Value::from(values.unwrap_or_default()).to_json())
+        format!("{} {} {}", check.workflow.path, check.job.origin, Value::from(values.unwrap_or_default()).to_json())
     };
     let (renamed, removed, added) = pair(removed, added, identity);
     let mut comparison = Comparison { changes: IndexMap::new() };
     let (old_names, new_names) = (names_by_job(before), names_by_job(after));
     let mut compared_workflows = IndexSet::new();
-    for &(old, new) in same_name.iter().chain(&renamed) {
+    for &(old, new) in same_name.iter().chain(&moved).chain(&renamed) {
         if compared_workflows.insert(&new.workflow.path) {
             comparison.keys(&old.workflow.settings, &new.workflow.settings, new.workflow, None);
         }
@@ -99,21 +102,18 @@ fn names_by_job<'a>(checks: &'a [Check]) -> Names<'a> {
 
 type Checks<'a> = Vec<&'a Check<'a>>;
 
-/// The pairs with equal keys in one workflow, and what is left of each side. Repeated keys pair in order.
+/// The pairs with equal keys, and what is left of each side. Repeated keys pair in order.
 fn pair<'a>(
     old: Checks<'a>,
     new: Checks<'a>,
     key: impl Fn(&Check) -> String,
 ) -> (Vec<(&'a Check<'a>, &'a Check<'a>)>, Checks<'a>, Checks<'a>) {
-    let mut waiting: FxHashMap<(&str, String), Vec<usize>> = FxHashMap::default();
-    old.iter()
-        .enumerate()
-        .rev()
-        .for_each(|(at, check)| waiting.entry((&check.workflow.path, key(check))).or_default().push(at));
+    let mut waiting: FxHashMap<String, Vec<usize>> = FxHashMap::default();
+    old.iter().enumerate().rev().for_each(|(at, check)| waiting.entry(key(check)).or_default().push(at));
     let mut old: Vec<Option<&Check>> = old.into_iter().map(Some).collect();
     let (mut pairs, mut added) = (Vec::new(), Vec::new());
     for check in new {
-        match waiting.get_mut(&(&*check.workflow.path, key(check))).and_then(Vec::pop).and_then(|at| old[at].take()) {
+        match waiting.get_mut(&key(check)).and_then(Vec::pop).and_then(|at| old[at].take()) {
             Some(earlier) => pairs.push((earlier, check)),
             None => added.push(check),
         }

@@ -5,7 +5,7 @@ use crate::catalogue::{Arch, FACTS, FailureKind};
 use crate::config::Declaration;
 use crate::diagnostic::{Diagnostics, Outcome, counted, error, printable};
 use crate::expr::{self, Context, Expr};
-use crate::matrix::{Cause, Cell, CellScope, Dropped, Expansion, Matrix, find_missing};
+use crate::matrix::{Cause, Cell, CellScope, Dropped, Expansion, Matrix, Reader, find_missing};
 use crate::project::{Project, Rendered};
 use crate::source::Span;
 use crate::tree::{Entry, Map, Node, Value, same_text};
@@ -42,7 +42,10 @@ impl Term {
     }
 
     fn value(&self, cell: &Cell) -> Value {
-        let scope = CellScope { cell, tolerates_missing_facts: true };
+        if same_text(&self.key, "cell.id") {
+            return cell.id.clone().into();
+        }
+        let scope = CellScope { cell, reader: Reader::TopLevelRule };
         expr::fold(&self.read(), &scope).and_then(|folded| expr::to_value(&folded)).unwrap_or(Value::Null)
     }
 }
@@ -97,14 +100,18 @@ impl Explainer<'_> {
         let catalogue = &self.rendered.catalogue;
         let mut expansion = Expansion::new(declaration, &self.project.config.rules, catalogue).ok()?;
         let matrix = self.rendered.matrices.0.get(&declaration.name)?.as_ref();
+        let built = |position: usize| {
+            let cells = &matrix?.cells;
+            Some(&*cells[cells.binary_search_by_key(&position, |cell| cell.position).ok()?])
+        };
         let matches = |cell: &Cell| terms.iter().all(|term| term.accepts(&term.value(cell)));
         let mut out = String::new();
         let (mut present, mut dropped) = (0, 0);
         for position in 0..expansion.product.positions() {
             match expansion.cell_at(position, &mut Diagnostics::default()) {
-                Some(Ok(cell)) if matches(&cell) => {
+                Some(Ok(cell)) if matches(built(cell.position).unwrap_or(&cell)) => {
                     present += 1;
-                    out.extend((present <= SHOWN).then(|| self.cell(&cell, declaration, matrix)));
+                    out.extend((present <= SHOWN).then(|| self.cell(&cell, built(cell.position), declaration, matrix)));
                 }
                 Some(Err(gone)) if matches(&gone.cell) => {
                     dropped += 1;
@@ -132,8 +139,7 @@ impl Explainer<'_> {
         out
     }
 
-    fn cell(&self, cell: &Cell, declaration: &Declaration, matrix: Option<&Matrix>) -> String {
-        let built = matrix.and_then(|matrix| matrix.cells.iter().find(|own| own.position == cell.position));
+    fn cell(&self, cell: &Cell, built: Option<&Cell>, declaration: &Declaration, matrix: Option<&Matrix>) -> String {
         let mut rows: Vec<Vec<String>> =
             cell.values.iter().flat_map(|entry| self.value_rows(cell, entry, declaration)).collect();
         rows.extend(self.fact_rows(cell));

@@ -71,8 +71,15 @@ pub fn sampling(checks: &[Check], matrices: &[&Matrix]) -> Vec<String> {
             .prices
             .filter(|(_, full)| *full > 0.0)
             .map(|(own, full)| format!(", ${} of ${} a minute", dollars(own), dollars(full)));
+        let is_pulled_in = |check: &&Check| {
+            check.job.matrix.as_ref() == Some(&matrix.name)
+                && check.skipped_on().is_empty()
+                && check.cell.is_some_and(|own| !own.cell.is_sampled)
+        };
+        let pulled_in = Some(checks.iter().filter(is_pulled_in).count()).filter(|count| *count > 0);
+        let pulled_in = pulled_in.map_or(String::new(), |count| format!(" Jobs that need them pull in {count} more."));
         Some(format!(
-            "Matrix {} samples {sampled} of {} at strength {strength}{}.",
+            "Matrix {} samples {sampled} of {} at strength {strength}{}.{pulled_in}",
             matrix.name,
             counted(matrix.full_size, "cell"),
             prices.unwrap_or_default()

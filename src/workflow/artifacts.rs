@@ -5,14 +5,15 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::job::TemplateJob;
+use super::legs::Leg;
 use super::split::FoldedLeg;
 use super::step::FoldedStep;
-use crate::diagnostic::{Diagnostic, Outcome, error};
-use crate::expr::{self, Condition, Context, Expr, Uses};
+use crate::diagnostic::{Diagnostic, Outcome, error, warning};
+use crate::expr::{self, Access, Condition, Context, Expr, Function, Scope, Uses};
 use crate::limits::github;
 use crate::matrix::Cell;
 use crate::source::Span;
-use crate::tree::Node;
+use crate::tree::{Map, Node};
 
 /// What has one value in all the jobs of a run.
 const SAME_IN_EVERY_JOB: Uses = Uses::of(&[Context::Github, Context::Inputs, Context::Vars, Context::Needs])
@@ -27,41 +28,73 @@ struct Upload {
     conditions: [Expr; 2],
 }
 
+/// What the runner will put into a name, where that can be told now.
+struct Surroundings<'a> {
+    leg: &'a Leg,
+    folded: &'a FoldedLeg,
+    workflow: &'a Map,
+    step: &'a Node,
+}
+
+impl Scope for Surroundings<'_> {
+    fn read(&self, context: Context, path: &[Access]) -> Outcome<Option<Expr>> {
+        let [Access::Key(key)] = path else { return Ok(None) };
+        match context {
+            Context::Runner if path[0].is("arch") => Ok(self
+                .leg
+                .runner
+                .as_ref()
+                .and_then(|runner| runner.arch)
+                .map(|arch| Expr::literal(arch.msvc.to_uppercase()))),
+            Context::Env => {
+                let sets_it = |script: &str| script.contains("GITHUB_ENV") && script.contains(&**key);
+                let may_change = self
+                    .folded
+                    .body
+                    .steps
+                    .nodes
+                    .iter()
+                    .any(|step| step.get("run").and_then(|run| run.as_str()).is_some_and(sets_it));
+                let tables = [self.step.get("env"), self.folded.body.fields.get("env"), self.workflow.get("env")];
+                let value = tables.into_iter().flatten().find_map(|env| env.get(key)).filter(|_| !may_change);
+                value.map(|value| expr::parse_value(value)).transpose()
+            }
+            _ => Ok(None),
+        }
+    }
+}
+
 #[derive(Default)]
 pub struct Uploads(FxHashMap<String, Vec<Upload>>);
 
 impl Uploads {
-    pub fn add(&mut self, job: &TemplateJob, cell: &Rc<Cell>, folded: &FoldedLeg) -> Vec<Diagnostic> {
+    pub fn add(&mut self, job: &TemplateJob, leg: &Leg, folded: &FoldedLeg, workflow: &Map) -> Vec<Diagnostic> {
         // The legs of an inline matrix are GitHub's to tell apart.
         let is_inline = job.strategy.matrix.is_none() && job.strategy.native.get("matrix").is_some();
         let add = |step: &Rc<FoldedStep>| match &**step {
             FoldedStep::Kept(step, condition) if !is_inline && is_upload(step) => {
-                self.add_step(job, cell, [&folded.own_condition, condition], step).err()
+                self.add_step(job, &Surroundings { leg, folded, workflow, step }, condition).err()
             }
             _ => None,
         };
         folded.body.steps.each.iter().filter_map(add).collect()
     }
 
-    fn add_step(
-        &mut self,
-        job: &TemplateJob,
-        cell: &Rc<Cell>,
-        conditions: [&Condition; 2],
-        step: &Node,
-    ) -> Outcome<()> {
+    fn add_step(&mut self, job: &TemplateJob, surroundings: &Surroundings, condition: &Condition) -> Outcome<()> {
+        let Surroundings { leg: Leg { cell, .. }, folded, step, .. } = surroundings;
         let input = |key: &str| step.get("with")?.as_map()?.find(key).filter(|node| !node.is_empty_text());
         // Unzipped, an artifact is named after its file.
         if input("archive").is_some_and(|archive| archive.to_text() != "true") {
             return Ok(());
         }
         let span = input("name").or(step.get("uses")).map_or(step.span, |node| node.span);
-        let name = input("name").map_or("artifact".into(), |name| name.to_text());
-        let expr = expr::parse_value(&(*name).into())?;
+        let written = input("name").map_or(Ok(Expr::literal("artifact")), |name| expr::parse_value(name))?;
+        let expr = expr::fold(&written, surroundings).unwrap_or(written);
+        let name = expr::to_value(&expr)?.to_text().into_owned();
         if expr.known().is_some() && job.strategy.matrix.is_some() {
             check_name(&name).map_err(|fault| fault.at(span))?;
         }
-        let conditions = conditions.map(|condition| condition.expr.clone());
+        let conditions = [&folded.own_condition, condition].map(|own| own.expr.clone());
         let may_overwrite = input("overwrite").is_some_and(|overwrite| overwrite.to_text() != "false");
         if may_overwrite
             || conditions
@@ -83,12 +116,17 @@ impl Uploads {
                     .zip(&conditions)
                     .all(|(own, other)| own == other || is_always(own) || is_always(other))
         };
-        let earlier = self.0.entry(name.to_string()).or_default();
+        let earlier = self.0.entry(name.clone()).or_default();
         let Some(first) = earlier.iter().find(can_coincide) else {
             earlier.push(Upload { job: job.id.clone(), cell: cell.clone(), span, conditions });
             return Ok(());
         };
-        let fault = error("two cells upload an artifact under one name").at(span);
+        let mut needs_failure = false;
+        condition.expr.walk(&mut |part| needs_failure |= matches!(part, Expr::Call(Function::Failure, _)));
+        let fault = match needs_failure {
+            true => warning("if two cells fail, they upload an artifact under one name").at(span),
+            false => error("two cells upload an artifact under one name").at(span),
+        };
         let fault = if first.span == span { fault } else { fault.related(first.span, "the other upload") };
         Err(fault
             .note(format!(

@@ -8,6 +8,7 @@ use super::ids::Ids;
 use super::job::TemplateJob;
 use super::labels::AgingRunners;
 use super::legs::{Leg, Skipped};
+use super::machine;
 use super::needs::Member;
 use super::pattern::Faults;
 use super::scope::{LegScope, Partner};
@@ -19,7 +20,7 @@ use super::{Job, JobCell, LeftOut};
 use crate::catalogue::{Catalogue, partner_path};
 use crate::diagnostic::Diagnostics;
 use crate::digest::Digest;
-use crate::expr::{Access, Condition, Context};
+use crate::expr::{Access, Condition, Context, Uses};
 use crate::matrix::Matrix;
 use crate::tree::Node;
 
@@ -141,9 +142,11 @@ impl<'a> Builder<'a> {
         }
         if let Some(folded) = &folded {
             let is_clean = faults.is_empty() && job.misread.is_empty();
-            self.built.aging_runners.check(job, leg, folded.body.fields.get("runs-on"), self.catalogue, &mut faults);
+            let runs_on = folded.body.fields.get("runs-on");
+            self.built.aging_runners.check(job, leg, runs_on, self.catalogue, &mut faults);
+            faults.extend(runs_on.and_then(|runs_on| machine::check(job, leg, runs_on, self.catalogue)));
             if is_clean {
-                faults.extend(self.uploads.add(job, &leg.cell, folded));
+                faults.extend(self.uploads.add(job, leg, folded, &self.template.root));
             }
         }
         faults.retain(|fault| !job.misread.contains(&fault.span()));
@@ -197,6 +200,7 @@ impl<'a> Builder<'a> {
             matrix: job.strategy.matrix.map(|matrix| matrix.name.clone()),
             cells: legs.iter().filter(|_| job.strategy.matrix.is_some()).map(cell).collect(),
             takes_container: job.takes_container,
+            reads_facts: job.uses.meets(Uses::FACTS),
             needs: scope.waits.ids().cloned().collect(),
             body,
         });

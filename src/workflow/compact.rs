@@ -64,6 +64,9 @@ pub fn groups<'a>(job: &TemplateJob, legs: Vec<CompactLeg<'a>>) -> Outcome<Vec<V
     }
     let Some(entry) = job.strategy.coordination().filter(|_| groups.len() > 1) else { return Ok(groups) };
     let why = match groups.iter().find(|group| group[0].signature != groups[0][0].signature) {
+        Some(other) if other[0].scope.leg.skipped != groups[0][0].scope.leg.skipped => {
+            "`sample.on` gives the unsampled cells an `if` of their own".to_owned()
+        }
         Some(other) => format!(
             "{} and {} differ in what a native matrix cannot vary, such as `needs`, `if`, `uses` or `shell`",
             groups[0][0].scope.leg.cell.describe(),
@@ -164,13 +167,28 @@ fn strategy(job: &TemplateJob, scope: &GroupScope, faults: &mut Faults) -> Optio
         strategy.0.insert(0, Entry::new("fail-fast", Node::new(false)));
     }
     let slot = Slot::JOB.child("strategy").child("matrix");
-    let entries: Vec<Rc<Map>> = scope.entries();
-    for entry in entries.iter().flat_map(|values| values.iter()).filter(|entry| entry.node.has_expression()) {
-        let help = "a compact job's values are evaluated before it starts";
-        kept(
-            admit(entry.node.value.clone(), slot).map_err(|fault| fault.at(entry.node.span.or(job.span)).note(help)),
-            faults,
-        );
+    let mut entries: Vec<Rc<Map>> = scope.entries();
+    let is_read = |key: &str| {
+        job.reads(|context, path| {
+            context == Context::Matrix && path.first().is_none_or(|own| own.key().is_none() || own.is(key))
+        })
+    };
+    for (values, leg) in
+        entries.iter_mut().zip(scope.legs).filter(|(values, _)| values.iter().any(|entry| entry.node.has_expression()))
+    {
+        let is_needed_anyway = |key: &str| {
+            leg.scope.leg.cell.values.position(key).is_none_or(|at| at < leg.scope.leg.cell.identity_length)
+        };
+        // A value that only a step could evaluate is left out, if no step of this job reads it.
+        Rc::make_mut(values).0.retain(|entry| {
+            let Err(fault) = admit(entry.node.value.clone(), slot) else { return true };
+            let note = "a compact job's values are evaluated before it starts";
+            faults.extend(
+                (is_read(&entry.key) || is_needed_anyway(&entry.key))
+                    .then(|| fault.at(entry.node.span.or(job.span)).note(note)),
+            );
+            false
+        });
     }
     // The matrix goes last, so that the short keys are not lost below it.
     strategy.0.retain(|entry| &*entry.key != "matrix");

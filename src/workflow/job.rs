@@ -72,6 +72,7 @@ impl<'a> TemplateJob<'a> {
     pub fn read(
         entry: &Entry,
         needs: Vec<usize>,
+        workflow: &Map,
         setting: &Setting<'a>,
         recipe_files: &mut IndexSet<FileId>,
         faults: &mut Faults,
@@ -80,7 +81,9 @@ impl<'a> TemplateJob<'a> {
         let written = kept(outline(entry, !needs.is_empty()), faults)?;
         let strategy = kept(Strategy::read(written.get("strategy"), setting), faults).flatten();
         let steps = written.get("steps").and_then(|steps| steps.as_list()).unwrap_or_default();
-        let inliner = Inliner::run(setting.recipes, setting.sources, steps, faults);
+        let has_folder =
+            |owner: &&Map| owner.get("defaults").and_then(|own| own.get("run")?.get("working-directory")).is_some();
+        let inliner = Inliner::run(setting, steps, [workflow, &written].iter().any(has_folder), faults);
         recipe_files.extend(inliner.used_files);
         let condition =
             written.get("if").and_then(|own| kept(Condition::parse(own), faults)).unwrap_or(Condition::ABSENT);
@@ -135,6 +138,10 @@ impl<'a> TemplateJob<'a> {
         (is_whole && faults.iter().all(|fault| fault.severity != Severity::Error)).then_some(job)
     }
 
+    pub fn reads_machine(&self) -> bool {
+        self.uses.meets(Uses::of(&[Context::Host, Context::Target, Context::Compiler]))
+    }
+
     pub fn omits_runs_on(&self) -> bool {
         self.written.get("runs-on").is_none() && self.written.get("uses").is_none()
     }
@@ -186,7 +193,6 @@ impl<'a> TemplateJob<'a> {
 
     /// Makes room for the keys that expansion may add, where a person would write them.
     fn add_missing_fields(&mut self) {
-        let reads_machine = self.uses.has(Context::Host) || self.uses.has(Context::Compiler);
         let has_containers = self
             .strategy
             .matrix
@@ -194,7 +200,7 @@ impl<'a> TemplateJob<'a> {
         self.takes_container = self.strategy.matrix.is_some()
             && self.written.get("container").is_none()
             && self.written.get("uses").is_none()
-            && (self.omits_runs_on() || reads_machine);
+            && (self.omits_runs_on() || self.reads_machine());
         let from_catalogue = |key: &str, read: &str| {
             let node = Node::at(format!("${{{{ {read} }}}}"), self.span);
             Field::other(Pattern::compile(&node, Slot::JOB.child(key), &mut Faults::new()))

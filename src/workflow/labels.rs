@@ -1,4 +1,4 @@
-//! Checks every `runs-on` for runners that are retired or soon will be, and for facts about another machine.
+//! Checks every `runs-on` for runners that are retired or soon will be.
 
 use std::rc::Rc;
 
@@ -9,8 +9,7 @@ use super::legs::Leg;
 use super::pattern::{Faults, kept};
 use crate::catalogue::{Catalogue, Runner, Status};
 use crate::config::Declaration;
-use crate::diagnostic::{error, warning};
-use crate::expr::{self, Context, Expr};
+use crate::expr::{self, Expr};
 use crate::matrix::{Cell, CellScope, native_cells};
 use crate::source::Span;
 use crate::tree::{Map, Node, Value, same_text};
@@ -28,7 +27,6 @@ impl AgingRunners {
         catalogue: &Rc<Catalogue>,
         faults: &mut Faults,
     ) {
-        check_machine(job, leg, runs_on.map_or(job.span, |own| own.span), faults);
         if job.strategy.matrix.is_some() && leg.runner.as_ref().is_some_and(|runner| runner.status == Status::Live) {
             return;
         }
@@ -87,25 +85,4 @@ impl AgingRunners {
             faults.extend(catalogue.objection(runner).map(|objection| objection.word(&runner.label).at(span)));
         }
     }
-}
-
-/// `runs-on: ${{ matrix.os }}` ignores `arch`, so the facts may be about another runner than the job's.
-fn check_machine(job: &TemplateJob, leg: &Leg, span: Span, faults: &mut Faults) {
-    if !job.uses.has(Context::Host) && !job.uses.has(Context::Compiler) {
-        return;
-    }
-    let (Some(actual), Ok(platform)) = (&leg.runner, leg.cell.resolution()) else { return };
-    let described = &platform.runner;
-    let is_same = actual.label == described.label
-        || (!actual.image.is_empty() && (actual.image, actual.arch) == (described.image, described.arch));
-    if is_same {
-        return;
-    }
-    let title = "this job does not run on the runner that its facts describe";
-    faults.push(
-        if job.uses_built_in_recipe { error(title) } else { warning(title) }
-            .at(span)
-            .note(format!("it runs on `{}`, but the cell means `{}`", actual.label, described.label))
-            .help("remove `runs-on`, or force the runner with the cell's `host`"),
-    );
 }

@@ -11,6 +11,7 @@ mod ids;
 mod job;
 mod labels;
 mod legs;
+mod machine;
 mod memo;
 mod names;
 mod needs;
@@ -87,7 +88,16 @@ impl Workflow {
             let needs =
                 entry.node.get("needs").map_or(&[][..], Node::items).iter().map(|need| need.to_text().into()).collect();
             let (id, body) = (entry.key.clone(), entry.node.clone());
-            Job { origin: id.clone(), id, matrix: None, cells: Vec::new(), takes_container: false, needs, body }
+            Job {
+                origin: id.clone(),
+                id,
+                matrix: None,
+                cells: Vec::new(),
+                takes_container: false,
+                reads_facts: false,
+                needs,
+                body,
+            }
         };
         let jobs = root.get("jobs")?.as_map()?.iter().map(job).collect();
         let mut settings = root.as_map()?.clone();
@@ -114,6 +124,7 @@ pub struct Job {
     pub cells: Vec<JobCell>,
     /// Whether a cell's `container` would become this job's.
     pub takes_container: bool,
+    pub reads_facts: bool,
     pub needs: Vec<Rc<str>>,
     pub body: Node,
 }

@@ -273,7 +273,9 @@ impl<'a> Pairing<'a> {
                 fault = rule.add_reason(fault);
             }
         }
-        fault.help(format!("add a cell that matches to `{}`, or leave this one out", self.other.id))
+        fault
+            .help(format!("add a cell that matches to `{}`, or leave this one out", self.other.id))
+            .help("if that cell should exist, `matrixgen explain` says what dropped it")
     }
 }
 

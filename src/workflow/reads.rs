@@ -48,7 +48,9 @@ fn check_path(
             let id = whole[0].key()?;
             let Some(need) = job.needs.iter().find(|&&need| whole[0].is(&written_jobs.0[need].key)) else {
                 let fault = error(format!("`{id}` is not among this job's `needs`")).word(read);
-                return Some(fault.suggest(id, job.needs.iter().map(|&need| &written_jobs.0[need].key)));
+                let known = written_jobs.position(id).map(|_| fault.clone().help("add it there"));
+                return known
+                    .or_else(|| Some(fault.suggest(id, job.needs.iter().map(|&need| &written_jobs.0[need].key))));
             };
             earlier[*need].as_ref()?.strategy.matrix?
         }

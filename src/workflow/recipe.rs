@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use indexmap::IndexSet;
 
+use super::Setting;
 use super::pattern::{Faults, kept};
 use crate::catalogue::RECIPES;
 use crate::diagnostic::{Outcome, error};
@@ -79,6 +80,7 @@ fn parse(text: &str, file: FileId) -> Outcome<Recipe> {
 pub struct Inliner<'a> {
     recipes: &'a Recipes,
     sources: &'a Sources,
+    has_default_folder: bool,
     pub steps: Vec<PlainStep>,
     /// The `with` of every call, so that mistakes in it can be shown where they were written.
     pub arguments: Vec<Node>,
@@ -90,10 +92,11 @@ pub struct Inliner<'a> {
 }
 
 impl<'a> Inliner<'a> {
-    pub fn run(recipes: &'a Recipes, sources: &'a Sources, steps: &[Node], faults: &mut Faults) -> Self {
+    pub fn run(setting: &Setting<'a>, steps: &[Node], has_default_folder: bool, faults: &mut Faults) -> Self {
         let mut inliner = Self {
-            recipes,
-            sources,
+            recipes: setting.recipes,
+            sources: setting.sources,
+            has_default_folder,
             steps: Vec::new(),
             arguments: Vec::new(),
             used_files: IndexSet::new(),
@@ -119,7 +122,9 @@ impl<'a> Inliner<'a> {
             return Ok(());
         };
         if let Some(entry) = map.iter().find(|entry| !["recipe", "with", "if"].contains(&&*entry.key)) {
-            return Err(entry.unknown("a recipe step", ["with", "if"]));
+            return Err(error(format!("a recipe step cannot have `{}`", entry.key))
+                .at(entry.key_span)
+                .help("it takes only `with` and `if`"));
         }
         let (shelved, recipe) = self.find(name)?;
         let scope =
@@ -127,7 +132,15 @@ impl<'a> Inliner<'a> {
         let place = (shelved.file == FileId::NONE).then_some(name.span);
         self.callers.push(&shelved.name);
         for inner in &recipe.steps {
-            let inner = scope.fill(inner, place, true)?;
+            let mut inner = scope.fill(inner, place, true)?;
+            // A built-in recipe may come before the checkout that makes the job's default folder.
+            if let Value::Map(step) = &mut inner.value
+                && place.is_some()
+                && self.has_default_folder
+                && step.get("run").is_some()
+            {
+                Rc::make_mut(step).0.insert(1, Entry::new("working-directory", Node::new(".")));
+            }
             self.size = self.size.plus(Size::of(&inner));
             if self.size.events > limits::EXPANDED_NODES || self.size.bytes > limits::EXPANDED_BYTES {
                 let limit = format!("{} values or {} bytes", limits::EXPANDED_NODES, limits::EXPANDED_BYTES);

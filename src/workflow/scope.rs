@@ -52,7 +52,13 @@ impl LegScope<'_> {
         let (job, leg, hash) = match &self.partners[need] {
             Partner::One { job, leg, hash } => (job, leg, hash),
             Partner::Several(count) => {
-                return Err(error(format!("this reads one cell of `{origin}`, but the job waits for several"))
+                return Err(error(format!("this job reads one cell of `{origin}`, but waits for several"))
+                    .at(self
+                        .job
+                        .written
+                        .get("strategy")
+                        .and_then(|own| own.get("match"))
+                        .map_or(self.job.span, |own| own.span))
                     .note(format!("it waits for {count}"))
                     .help("write `strategy.match` so that each cell has exactly one partner"));
             }

@@ -46,8 +46,14 @@ impl<'a> Template<'a> {
         for position in graph.order.iter().copied().chain(unordered) {
             let written = &written_jobs.0[position];
             let mut faults = Faults::new();
-            let mut job =
-                TemplateJob::read(written, graph.needs[position].clone(), setting, &mut recipe_files, &mut faults);
+            let mut job = TemplateJob::read(
+                written,
+                graph.needs[position].clone(),
+                root,
+                setting,
+                &mut recipe_files,
+                &mut faults,
+            );
             if let Some(job) = &mut job {
                 let misreads = reads::check(job, &jobs, written_jobs, setting.catalogue);
                 job.misread = misreads.iter().map(Diagnostic::span).collect();

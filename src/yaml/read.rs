@@ -86,7 +86,9 @@ pub fn read(text: &str, file: FileId) -> Outcome<Document> {
                     .get(&anchor_id)
                     .ok_or_else(|| error("this alias refers to the value that contains it").at(span))?;
                 document.aliases.push(Alias { span, target: target.clone() });
-                (Node::at(target.value.clone(), span), *extent, 0)
+                // An action's version, and the comment that goes with it, are where the anchor is.
+                let key = open.last().and_then(|parent| parent.children.last()?.as_str());
+                (Node::at(target.value.clone(), if key == Some("uses") { target.span } else { span }), *extent, 0)
             }
             _ => continue,
         };

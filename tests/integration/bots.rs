@@ -57,3 +57,29 @@ fn keep_bumps_never_undoes_an_update_but_lets_one_through() {
     project.edit(TEMPLATE, OLD, &NEW.replace('2', "3").replace("v5", "v6"));
     project.succeeds("generate --keep-bumps");
 }
+
+#[test]
+fn images_aliases_and_flow_steps_are_adopted_too() {
+    let steps = format!(
+        "runs-on: own\nsteps:\n  - uses: docker://alpine:3.18\n  - {{uses: &u a/b@{}\n  - uses: *u",
+        OLD.replace(" #", "} #")
+    );
+    let project = Project::new("matrix.m.axes.n = [1]", &job(&steps));
+    assert_eq!(project.generated().matches(OLD).count(), 2);
+    project.edit(WORKFLOW, "3.18", "3.20");
+    assert_has(&project.refuses("generate --keep-bumps"), "docker://alpine 3.20 -> 3.18");
+    project.edit(WORKFLOW, OLD, NEW);
+    project.succeeds("adopt");
+    project.succeeds("check");
+}
+
+#[test]
+fn removing_a_step_is_no_bump_and_renaming_a_template_hides_none() {
+    let project = Project::new("", "on: push\njobs: {t: {runs-on: own, steps: [uses: a/b@v5, uses: a/b@v4]}}");
+    project.generated();
+    project.edit(TEMPLATE, "uses: a/b@v5, ", "");
+    project.succeeds("generate --keep-bumps");
+    project.edit(WORKFLOW, "v4", "v6");
+    std::fs::rename(project.path(TEMPLATE), project.path(".github/templates/new.yml")).unwrap();
+    assert_has(&project.refuses("generate --keep-bumps"), "a/b v6 -> v4");
+}

@@ -123,3 +123,52 @@ fn a_job_without_a_matrix_gets_its_facts_from_runs_on() {
     let template = "on: push\njobs:\n  t: {runs-on: ubuntu-24.04, container: 'ubuntu:20.04', steps: [run: 'echo ${{ compiler.version }}']}";
     assert_eq!(Project::new("", template).jobs()["t"]["steps"][0]["run"], "echo 9");
 }
+
+#[test]
+fn what_would_silently_do_the_wrong_thing_is_refused() {
+    let own = "[runners.gpu]\nruns-on = ['self-hosted', 'cuda']\n[matrix.m.axes]\nos = ['gpu']";
+    let cases = [
+        (
+            "matrix.m.axes.os = ['ubuntu']",
+            "runs-on: ${{ matrix.os }}\nsteps: [run: '${{ host.cores }}']",
+            "only matrix.toml knows",
+        ),
+        (own, "runs-on: ${{ matrix.os }}\nsteps: [run: x]", "only matrix.toml knows"),
+        (
+            "[runners.ubuntu-24.04]\nprice = 1\n[matrix.m.axes]\nos = ['ubuntu']",
+            "steps: [run: x]",
+            "[runners.\"ubuntu-24.04\"]",
+        ),
+        (
+            "matrix.m.axes = { os = 'ubuntu-24.04', compiler = 'gcc-11' }",
+            "if: satisfies(compiler.version, '>=11.2')\nsteps: [run: x]",
+            "only known to be 11",
+        ),
+        ("matrix.m.axes.os = ['ubuntu']", "if: startsWith(host.os, 'ubuntu')\nsteps: [run: x]", "is never true"),
+        (
+            "matrix.m.axes.os = ['ubuntu']",
+            "if: compiler.version >= '10'\nsteps: [run: x]",
+            "does not order as a version",
+        ),
+        (
+            "matrix.m.axes = { os = 'ubuntu', arch = 'aarch64' }",
+            "if: target.arch == matrix.arch\nsteps: [run: x]",
+            "spelled 'arm64'",
+        ),
+        (
+            "matrix.m.axes = { os = 'ubuntu', n = [1, 2] }",
+            "env: {A: app}\nsteps: [{uses: actions/upload-artifact@v7, with: {name: '${{ env.A }}-${{ runner.arch }}'}}]",
+            "`app-X64` is also uploaded",
+        ),
+    ];
+    for (config, keys, expected) in cases {
+        assert_has(&generate(config, &job(keys)).unwrap_err(), expected);
+    }
+}
+
+#[test]
+fn built_in_recipes_do_not_run_in_a_default_folder_that_may_not_exist_yet() {
+    let template = job("defaults: {run: {working-directory: cpp}}\nsteps: [recipe: compiler]");
+    let jobs = Project::new("matrix.m.axes.os = ['ubuntu']", &template).jobs();
+    assert!(jobs["t-ubuntu"]["steps"].as_array().unwrap().iter().all(|step| step["working-directory"] == "."));
+}

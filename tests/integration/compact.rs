@@ -76,3 +76,11 @@ fn a_producer_is_divided_only_if_its_partners_read_its_outputs() {
     assert_eq!(ids(&jobs), ["t-1", "t-2", "u-1", "u-2"]);
     assert_eq!(jobs["u-2"]["steps"][0]["run"], "echo ${{ needs.t-2.outputs.x }}");
 }
+
+#[test]
+fn a_value_that_only_a_step_can_evaluate_matters_only_if_it_is_read() {
+    let config = "[matrix.m]\naxes.n = [1]\ndefaults.folder = '${{ runner.temp }}/x'";
+    let project = |step: &str| Project::new(config, &compact(&job(&format!("runs-on: own\nsteps: [run: '{step}']"))));
+    assert_eq!(project("make").jobs()["t"]["strategy"]["matrix"]["include"], json!([{"n": 1}]));
+    assert_has(&project("cd ${{ matrix.folder }}").refuses("generate"), "evaluated before it starts");
+}

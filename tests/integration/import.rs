@@ -159,3 +159,12 @@ fn a_broken_workflow_is_left_alone_and_the_others_are_imported() {
     assert_has(&project.succeeds("import"), "broken.yml: left alone: line 2: invalid YAML");
     project.succeeds("check");
 }
+
+#[cfg(unix)]
+#[test]
+fn a_link_to_another_workflow_is_left_alone() {
+    let project = with_workflow(ORIGINAL);
+    std::os::unix::fs::symlink("ci.yml", project.path(".github/workflows/link.yml")).unwrap();
+    assert_has(&project.succeeds("import"), "link.yml: left alone: it is a symbolic link");
+    project.succeeds("check");
+}

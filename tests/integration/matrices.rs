@@ -126,3 +126,20 @@ fn ids_are_readable_and_stay_put() {
     let long = ids_of(&format!("matrix.m.axes.v = ['{0}1', '{0}2', '', 1, 1]", "x".repeat(200)));
     assert!(long.len() == 5 && long.iter().all(|id| id.len() <= 99));
 }
+
+#[test]
+fn a_rule_sees_a_compiler_that_cannot_be_had_and_never_hides_a_mistyped_one() {
+    let project = |when: &str, compiler: &str| {
+        let config = format!(
+            "[[rules]]\nwhen = \"{when}\"\nskip = true\n[matrix.m.axes]\nos = ['ubuntu-24.04']\ncompiler = ['gcc', '{compiler}']"
+        );
+        Project::new(&config, &job("steps: [run: make]"))
+    };
+    assert_eq!(
+        project("host.os == 'linux' && compiler.family == 'msvc'", "msvc").check_names(),
+        ["t (ubuntu-24.04, gcc)"]
+    );
+    assert_has(&project("host.os != 'linux'", "clang-12").refuses("generate"), "cannot install `clang-12`");
+    assert_has(&project("host.os != 'linux'", "clnag").refuses("generate"), "unknown compiler `clnag`");
+    assert_eq!(project("satisfies(matrix.cuda, '<12')", "clang").check_names().len(), 2);
+}

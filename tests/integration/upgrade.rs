@@ -7,7 +7,7 @@ fn upgraded(config: &str) -> String {
     let project = Project::new(config, &job("steps: [recipe: compiler]"));
     project.succeeds("upgrade");
     assert_eq!(project.run("check").stderr, "");
-    assert_eq!(project.succeeds("upgrade"), "no runner is retired or deprecated\n");
+    assert_eq!(project.succeeds("upgrade"), "no template uses a retired or deprecated runner\n");
     project.read("matrix.toml")
 }
 
@@ -81,4 +81,38 @@ fn leaves_alone_what_would_lose_its_compiler() {
     let project = Project::new(config, &job("runs-on: ${{ matrix.os }}\nsteps: [run: x]"));
     assert_has(&project.succeeds("upgrade"), "left ubuntu-22.04 alone: `ubuntu-24.04` cannot install `clang-12`");
     assert_eq!(project.read("matrix.toml"), config);
+}
+
+#[test]
+fn leaves_alone_what_would_make_a_job_do_something_else() {
+    let both = "matrix.m.axes.os = ['ubuntu-22.04', 'ubuntu-24.04']";
+    let one = "matrix.m.axes.os = ['ubuntu-22.04']";
+    let excluding = "[matrix.m]\naxes = { os = ['ubuntu-22.04', 'ubuntu-24.04'], n = [1, 2] }\nexclude = [{ os = 'ubuntu-24.04', n = 2 }]";
+    let cases = [
+        (both, "if: matrix.os != 'ubuntu-22.04'\n    run: new", "would do something else"),
+        (
+            one,
+            "if: startsWith(matrix.os, 'ubuntu-22')\n    run: old",
+            "would do something else at .github/templates/ci.yml:8",
+        ),
+        (one, "run: test ${{ matrix.os }} = ubuntu-22.04", "ci.yml:8 has the label beside a cell's value"),
+        (excluding, "run: make", "with other values or excludes"),
+    ];
+    for (config, step, expected) in cases {
+        let project =
+            Project::new(config, &job(&format!("runs-on: ${{{{ matrix.os }}}}\nsteps:\n  - run: make\n  - {step}")));
+        assert_has(&project.succeeds("upgrade"), expected);
+        assert_eq!(project.read("matrix.toml"), config);
+    }
+}
+
+#[test]
+fn renames_inside_expressions_and_reports_other_mentions() {
+    let steps = "steps:\n  - if: contains(fromJSON('[\"macos-13\"]'), matrix.os)\n    run: vm 'macos-13'";
+    let project = Project::new("matrix.m.axes.os = ['macos-13']", &job(steps));
+    project.write(".github/workflows/own.yml", "on: push\njobs: {a: {runs-on: macos-14, steps: [run: x]}}");
+    let report = project.succeeds("upgrade");
+    assert_has(&report, "ci.yml:7 still names the old runner");
+    assert_has(&report, "own.yml is not generated: change macos-14 to macos-15");
+    assert_eq!(project.jobs()["t-macos-15-intel"]["steps"][0]["run"], "vm 'macos-13'");
 }
