@@ -89,7 +89,12 @@ impl<'a> Folder<'a> {
             Expr::Read(context, path) => {
                 let path = self.path(path)?;
                 let answer = self.supplied(self.scope.read(*context, &path)).map_err(|fault| fault.word(expr))?;
-                answer.unwrap_or(Expr::Read(*context, path))
+                match answer {
+                    // A value's own `a && 'x' || ''` is simpler too where only its truth matters.
+                    Some(chain @ Expr::Chain(..)) if truth_only => Folder::new(&Unbound).truth(&chain).unwrap_or(chain),
+                    Some(value) => value,
+                    None => Expr::Read(*context, path),
+                }
             }
             Expr::Index(base, path) => self.value(base)?.access(&self.path(path)?),
             Expr::Not(operand) => match self.truth(operand)? {
@@ -141,9 +146,10 @@ impl<'a> Folder<'a> {
             let is_last = position + 1 == operands.len();
             let operand = self.fold(operand, truth_only)?;
             let Some(truth) = known_truth(&operand) else {
+                let ends_the_chain = matches!(&operand, Expr::Chain(own, inner) if *own == logic && inner.last().and_then(known_truth) == Some(deciding));
                 self.guarded = true;
                 kept.push(operand);
-                continue;
+                if ends_the_chain { break } else { continue }
             };
             if truth != deciding && !is_last {
                 continue;

@@ -48,7 +48,7 @@ impl Cell {
 
     /// One that is in no matrix of ours, and so has no identity.
     pub fn with_values(values: Map, id: Rc<str>, catalogue: &Rc<Catalogue>) -> Self {
-        Self::new(0, Combination { values, ..Combination::default() }, id, catalogue)
+        Self { has_expressions: true, ..Self::new(0, Combination { values, ..Combination::default() }, id, catalogue) }
     }
 
     pub fn resolution(&self) -> &Resolution {

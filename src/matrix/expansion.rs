@@ -84,6 +84,7 @@ impl<'a> Expansion<'a> {
             }
         }
         let mut cell = Cell::new(position, combination, self.no_id.clone(), self.catalogue);
+        cell.has_expressions = self.has_expressions;
         let dropped = |cell: Cell, cause: Cause| Some(Err(Dropped { cell, cause }));
         if let Some(span) = excluded_by {
             return dropped(cell, Cause::Excluded(span));

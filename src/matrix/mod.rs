@@ -98,7 +98,7 @@ impl Matrix {
         let errors = diagnostics.error_count();
         let generates_all = declaration.sample.as_ref().is_none_or(|sample| sample.events.is_some());
         let mut sampler = declaration.sample.as_ref().map(|sample| sample::Sampler::new(sample, expansion));
-        let (mut cells, mut full_size) = (Vec::new(), 0);
+        let (mut cells, mut full_size) = (Vec::with_capacity(expansion.product.positions().min(limits::CELLS)), 0);
         let mut first_drop = None;
         for position in 0..expansion.product.positions() {
             let cell = match expansion.cell_at(position, diagnostics) {

@@ -69,6 +69,11 @@ impl Scope for CellScope<'_> {
     fn read(&self, context: Context, path: &[Access]) -> Outcome<Option<Expr>> {
         match context {
             Context::Matrix => {
+                if let ([Access::Key(key)], false) = (path, self.cell.has_expressions) {
+                    return Ok(Some(
+                        self.cell.values.find(key).map_or(Expr::NULL, |node| Expr::Literal(node.value.clone())),
+                    ));
+                }
                 let value = Self::value_at(&self.cell.values, path)?;
                 if value.known().is_none() && value.uses().meets(Self::SETTLED) {
                     return Err(error("a value can only read the values that come before it")

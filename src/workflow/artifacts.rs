@@ -71,9 +71,9 @@ impl Uploads {
     pub fn add(&mut self, job: &TemplateJob, leg: &Leg, folded: &FoldedLeg, workflow: &Map) -> Vec<Diagnostic> {
         // The legs of an inline matrix are GitHub's to tell apart.
         let is_inline = job.strategy.matrix.is_none() && job.strategy.native.get("matrix").is_some();
-        let add = |step: &Rc<FoldedStep>| match &**step {
-            FoldedStep::Kept(step, condition) if !is_inline && is_upload(step) => {
-                self.add_step(job, &Surroundings { leg, folded, workflow, step }, condition).err()
+        let add = |step: &FoldedStep| match step {
+            FoldedStep::Kept(step, test) if !is_inline && is_upload(step) => {
+                self.add_step(job, &Surroundings { leg, folded, workflow, step }, &test.condition).err()
             }
             _ => None,
         };

@@ -25,7 +25,7 @@ pub struct CompactLeg<'a> {
     pub position: usize,
     pub scope: LegScope<'a>,
     pub condition: Condition,
-    pub steps: Vec<Rc<FoldedStep>>,
+    pub steps: Vec<FoldedStep>,
     heading: Heading,
     signature: u64,
 }

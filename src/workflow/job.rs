@@ -245,6 +245,8 @@ impl<'a> TemplateJob<'a> {
     }
 
     pub fn assemble(&self, mut heading: Heading, body: FoldedBody) -> Node {
+        let Heading { name, needs, condition, strategy } = &heading;
+        let length = [name, needs, condition, strategy].into_iter().flatten().count() + body.fields.0.len() + 1;
         let mut steps = Some(Node::new(Value::from(body.steps.nodes)));
         let mut others = body.fields.0.into_iter().peekable();
         let entry = |(key, field): &(Rc<str>, Field)| {
@@ -258,7 +260,7 @@ impl<'a> TemplateJob<'a> {
             };
             Some(Entry::new(key.clone(), node?))
         };
-        let mut job = Map(Vec::with_capacity(self.fields.len()));
+        let mut job = Map(Vec::with_capacity(length));
         job.0.extend(self.fields.iter().filter_map(entry));
         Node::at(job, self.span)
     }

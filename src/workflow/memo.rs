@@ -22,15 +22,22 @@ pub struct Memo<T> {
 }
 
 impl<T: Clone> Memo<T> {
+    pub fn new() -> Self {
+        Self { keys: Some(Vec::new()), reads_machine: false, known: RefCell::default(), scratch: RefCell::default() }
+    }
+
     pub fn of(pattern: &Pattern) -> Self {
-        let (known, scratch) = (RefCell::default(), RefCell::default());
-        let mut memo = Self { keys: Some(Vec::new()), reads_machine: false, known, scratch };
+        let mut memo = Self::new();
         pattern.each_expression(&mut |expr, _| memo.note(expr));
         memo
     }
 
-    /// For an expression that is folded along with the pattern.
-    pub fn note(&mut self, expr: &Expr) {
+    pub fn reading(mut self, expr: &Expr) -> Self {
+        self.note(expr);
+        self
+    }
+
+    fn note(&mut self, expr: &Expr) {
         expr.walk(&mut |part| match part {
             Expr::Read(Context::Matrix, path) => match (&mut self.keys, path.first().and_then(Access::key)) {
                 (Some(keys), Some(key)) => keys.extend((!keys.contains(key)).then(|| key.clone())),

@@ -110,7 +110,7 @@ impl Pattern {
     }
 
     fn fold_members(members: &[Member], scopes: Scopes, faults: &mut Faults) -> Map {
-        let mut map = Map(Vec::with_capacity(members.len() + 1));
+        let mut map = Map(Vec::with_capacity(members.len()));
         for Member { key, key_span, computed_key, value } in members {
             let key = match computed_key {
                 Some(hole) => kept(hole.fold(scopes), faults).flatten().map(|key| key.to_text().into()),

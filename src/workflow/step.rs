@@ -24,7 +24,8 @@ pub struct Step {
     id: Option<Pattern>,
     /// Later steps wait for a background step by its id.
     is_background: bool,
-    memo: Memo<Rc<FoldedStep>>,
+    tests: Memo<Option<Rc<Test>>>,
+    bodies: Memo<Option<Node>>,
 }
 
 impl Step {
@@ -36,24 +37,29 @@ impl Step {
         let id = map.get("id").map(|id| Pattern::compile(id, Slot::STEP.child("id"), &mut Faults::new()));
         let is_background = map.get("background").is_some();
         let body = Pattern::compile(&Node::at(map, span), Slot::STEP, faults);
-        let mut memo = Memo::of(&body);
-        memo.note(&condition.expr);
-        Self { condition, condition_position, id, is_background, body, memo }
+        let tests = Memo::new().reading(&condition.expr);
+        let bodies = Memo::of(&body).reading(&condition.expr);
+        Self { condition, condition_position, id, is_background, body, tests, bodies }
     }
 
     fn fold(&self, position: usize, binding: &dyn Binding, left_out: &[Rc<str>], faults: &mut Faults) -> FoldedStep {
-        let condition = binding.settled_condition(position).unwrap_or_else(|| {
-            let scope = AfterSteps { scope: binding.scopes(Place::StepCondition).flexible, left_out };
-            kept(self.condition.fold(&scope), faults).filter(|condition| !condition.became_false())
+        let test = self.tests.get_or_fold(binding.leg(), faults, |faults| {
+            let condition = binding.settled_condition(position).unwrap_or_else(|| {
+                let scope = AfterSteps { scope: binding.scopes(Place::StepCondition).flexible, left_out };
+                kept(self.condition.fold(&scope), faults).filter(|condition| !condition.became_false())
+            })?;
+            Some(Rc::new(Test { node: kept(condition_node(&condition, Slot::STEP_IF), faults).flatten(), condition }))
         });
-        let scopes = binding.scopes(Place::StepBody(position));
-        let Some(condition) = condition else {
-            return FoldedStep::LeftOut(self.id.as_ref().and_then(|id| id.fold(scopes, &mut Faults::new())));
-        };
-        let test = kept(condition_node(&condition, Slot::STEP_IF), faults).flatten();
-        match fold_after(&self.body, scopes, left_out, faults) {
-            Some(body) => FoldedStep::Kept(with_condition(body, test, self.condition_position), condition),
-            None => FoldedStep::LeftOut(None),
+        let scopes = || binding.scopes(Place::StepBody(position));
+        let body = test.as_ref().and_then(|test| {
+            self.bodies.get_or_fold(binding.leg(), faults, |faults| {
+                let body = fold_after(&self.body, scopes(), left_out, faults)?;
+                Some(with_condition(body, test.node.clone(), self.condition_position))
+            })
+        });
+        match body.zip(test) {
+            Some((body, test)) => FoldedStep::Kept(body, test),
+            None => FoldedStep::LeftOut(self.id.as_ref().and_then(|id| id.fold(scopes(), &mut Faults::new()))),
         }
     }
 }
@@ -142,15 +148,21 @@ pub fn fold_after(pattern: &Pattern, scopes: Scopes, left_out: &[Rc<str>], fault
     pattern.fold(Scopes { flexible: &flexible, rigid: rigid.as_ref().map(|scope| scope as &dyn Scope) }, faults)
 }
 
+/// A folded `if` that may hold.
+pub struct Test {
+    pub condition: Condition,
+    node: Option<Node>,
+}
+
 pub enum FoldedStep {
-    Kept(Node, Condition),
+    Kept(Node, Rc<Test>),
     /// With its id.
     LeftOut(Option<Node>),
 }
 
 impl FoldedStep {
     pub fn condition(&self) -> Option<&Condition> {
-        if let Self::Kept(_, condition) = self { Some(condition) } else { None }
+        if let Self::Kept(_, test) = self { Some(&test.condition) } else { None }
     }
 }
 
@@ -158,7 +170,7 @@ impl FoldedStep {
 pub struct FoldedSteps {
     pub nodes: Vec<Node>,
     /// For each step of the template.
-    pub each: Vec<Rc<FoldedStep>>,
+    pub each: Vec<FoldedStep>,
     pub left_out: Vec<Rc<str>>,
 }
 
@@ -170,9 +182,8 @@ pub fn fold_steps(steps: &[Step], reads_all_steps: bool, binding: &dyn Binding, 
         left_out: Vec::new(),
     };
     for (position, step) in steps.iter().enumerate() {
-        let fold = |faults: &mut Faults| Rc::new(step.fold(position, binding, &folded.left_out, faults));
-        let own = step.memo.get_or_fold(binding.leg(), faults, fold);
-        match &*own {
+        let own = step.fold(position, binding, &folded.left_out, faults);
+        match &own {
             FoldedStep::Kept(node, _) => folded.nodes.push(node.clone()),
             FoldedStep::LeftOut(Some(id)) if reads_all_steps || step.is_background => {
                 folded.nodes.push(placeholder(Some(id.clone()), step.is_background));
@@ -193,6 +204,7 @@ pub fn fold_steps(steps: &[Step], reads_all_steps: bool, binding: &dyn Binding, 
 fn with_condition(mut step: Node, condition: Option<Node>, position: usize) -> Node {
     if let (Value::Map(map), Some(condition)) = (&mut step.value, condition) {
         let entries = &mut Rc::make_mut(map).0;
+        entries.reserve_exact(1);
         entries.insert(position.min(entries.len()), Entry::new("if", condition));
     }
     step
