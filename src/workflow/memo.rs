@@ -74,6 +74,8 @@ impl<T: Clone> Memo<T> {
             Rc::as_ptr(shared).addr() as u64
         }
         fingerprint.clear();
+        // Never empty: glibc's `memcmp` takes a slow processor fault on an empty slice's dangling pointer.
+        fingerprint.push(0);
         for key in self.keys.as_ref().filter(|_| !leg.cell.has_expressions)? {
             fingerprint.extend(match leg.cell.values.find(key).map_or(&Value::Null, |node| node) {
                 Value::Null => [0, 0],
