@@ -322,7 +322,9 @@ impl Map {
 
     /// Ignoring case, as GitHub reads data.
     pub fn position(&self, key: &str) -> Option<usize> {
-        self.iter().position(|entry| same_text(&entry.key, key))
+        // Nearly every key is spelled as it was declared, and no two differ only in case.
+        let exact = self.iter().position(|entry| &*entry.key == key);
+        exact.or_else(|| self.iter().position(|entry| same_text(&entry.key, key)))
     }
 
     pub fn find(&self, key: &str) -> Option<&Node> {

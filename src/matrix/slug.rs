@@ -1,6 +1,6 @@
 //! Readable ids. An id depends on other cells only where two would clash.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Cell;
 use crate::digest::Digest;
@@ -34,14 +34,16 @@ fn add_value(slug: &mut String, key: &str, value: &Value) {
 }
 
 fn add_words(slug: &mut String, text: &str) {
-    for char in text.chars().chain(['-']) {
-        match char {
-            '+' => slug.push('x'),
-            _ if char.is_ascii_alphanumeric() || char == '_' => slug.push(char.to_ascii_lowercase()),
-            _ if slug.is_empty() || slug.ends_with('-') => {}
-            _ => slug.push('-'),
+    let end_word = |slug: &mut String| slug.extend(slug.bytes().next_back().filter(|&last| last != b'-').map(|_| '-'));
+    for byte in text.bytes() {
+        match byte {
+            b'+' => slug.push('x'),
+            b'a'..=b'z' | b'0'..=b'9' | b'_' => slug.push(byte.into()),
+            b'A'..=b'Z' => slug.push(byte.to_ascii_lowercase().into()),
+            _ => end_word(slug),
         }
     }
+    end_word(slug);
 }
 
 /// Cuts an ASCII id so that it fits with a short hash after it.
@@ -56,7 +58,7 @@ pub(super) fn assign_ids(cells: &mut [Cell]) {
         slug(cell.identity().iter().enumerate().filter(|(position, _)| !is_named(*position)).map(|(_, entry)| entry))
     };
     let slugs: Vec<String> = cells.iter().map(readable).collect();
-    let mut uses: FxHashMap<&str, usize> = FxHashMap::default();
+    let mut uses: FxHashMap<&str, usize> = FxHashMap::with_capacity_and_hasher(cells.len(), FxBuildHasher);
     slugs.iter().for_each(|slug| *uses.entry(slug).or_default() += 1);
     let mut hashed = rustc_hash::FxHashSet::default();
     for (cell, slug) in cells.iter_mut().zip(&slugs) {

@@ -57,7 +57,8 @@ fn is_surely_plain(text: &str, in_flow: bool) -> bool {
     let bytes = text.as_bytes();
     let (Some(first), Some(last)) = (bytes.first(), bytes.last()) else { return false };
     let is_ordinary = |byte: &u8| matches!(byte, b' '..=b'~') && !matches!(byte, b':' | b'#');
-    (first.is_ascii_alphanumeric() || matches!(first, b'$' | b'/' | b'_' | b'(') || text.starts_with("./"))
+    let is_hidden_path = matches!(bytes, [b'.', b'/' | b'a'..=b'z', ..]);
+    (first.is_ascii_alphanumeric() || matches!(first, b'$' | b'/' | b'_' | b'(') || is_hidden_path)
         && *last != b' '
         && bytes.iter().fold(true, |all, byte| all & is_ordinary(byte))
         && !(in_flow && has_flow_indicator(text))
