@@ -48,6 +48,15 @@ pub fn error(title: impl Into<String>) -> Diagnostic {
     }
 }
 
+/// A parser's complaint. Text pasted from a web page often has a cause that cannot be seen.
+pub fn syntax_error(format: &str, complaint: &str, text: &str, span: Span) -> Diagnostic {
+    let fault = error(format!("invalid {format}: {complaint}")).at(span);
+    match text.lines().position(|line| line.contains('\u{a0}')) {
+        Some(line) => fault.help(format!("line {} has a no-break space (U+00A0); type a plain one", line + 1)),
+        None => fault,
+    }
+}
+
 pub fn warning(title: impl Into<String>) -> Diagnostic {
     Diagnostic { severity: Severity::Warning, ..error(title) }
 }

@@ -58,10 +58,10 @@ impl Span {
     }
 }
 
-/// The text without a byte order mark or CRLF, neither of which may reach the output.
+/// The text without a byte order mark, and with every line end as `\n`. Neither may reach the output.
 pub fn normalized(saved: &str) -> String {
     let text = saved.strip_prefix('\u{feff}').unwrap_or(saved);
-    if text.contains('\r') { text.replace("\r\n", "\n") } else { text.to_owned() }
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.to_owned() }
 }
 
 /// Replaces a range of [`Source::text`].

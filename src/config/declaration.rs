@@ -204,7 +204,7 @@ impl Sample {
             }
         };
         let events = node.get("on").map(read_events).transpose()?;
-        Ok(Self { span: node.span, strength, events, keep: node.get("keep").map(Condition::parse).transpose()? })
+        Ok(Self { span: node.span, strength, events, keep: node.get("keep").map(Condition::parse_filled).transpose()? })
     }
 }
 

@@ -60,11 +60,11 @@ impl Rule {
         }
         let rule = Self {
             span: map.get("when").map_or(span, |when| when.span),
-            when: map.get("when").map_or(Ok(Condition::ABSENT), Condition::parse)?,
+            when: map.get("when").map_or(Ok(Condition::ABSENT), Condition::parse_filled)?,
             reason: map.get("reason").map(|reason| reason.expect_text("`reason`").cloned()).transpose()?,
             writes,
             skips: map.get("skip").map_or(Ok(false), |skip| skip.expect_bool("`skip`"))?,
-            require: map.get("require").map(Condition::parse).transpose()?,
+            require: map.get("require").map(Condition::parse_filled).transpose()?,
         };
         if rule.writes.is_empty() && rule.require.is_none() && map.get("skip").is_none() {
             return Err(error("this rule does nothing").at(span).help("add `set`, `append`, `skip` or `require`"));

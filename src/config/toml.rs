@@ -3,7 +3,7 @@
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use crate::diagnostic::{Outcome, error};
+use crate::diagnostic::{Outcome, error, syntax_error};
 use crate::number;
 use crate::source::{FileId, Span};
 use crate::tree::{Entry, Map, Node, Value};
@@ -12,7 +12,7 @@ pub fn read(text: &str, file: FileId) -> Outcome<Map> {
     let table = DeTable::parse(text).map_err(|fault| {
         let range = fault.span().unwrap_or(0..0);
         let range = text.floor_char_boundary(range.start)..text.ceil_char_boundary(range.end);
-        error(format!("invalid TOML: {}", fault.message())).at(Span::new(file, range))
+        syntax_error("TOML", fault.message(), text, Span::new(file, range))
     })?;
     Reader { text, file }.table(table.get_ref())
 }

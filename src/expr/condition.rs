@@ -4,7 +4,7 @@ use super::ast::{Expr, Function, Logic, Uses};
 use super::fold::{Folder, Scope};
 use super::parse::parse;
 use super::text::Text;
-use crate::diagnostic::{Diagnostic, Outcome, warning};
+use crate::diagnostic::{Diagnostic, Outcome, error, warning};
 use crate::source::Span;
 use crate::tree::{Node, Value, has_expression};
 
@@ -46,6 +46,14 @@ impl Condition {
             written: Some(node.value.clone()),
             is_wrapped: node.has_expression(),
         })
+    }
+
+    /// For `matrix.toml`. GitHub takes an empty `if` as true, but here it would apply a rule to every cell unnoticed.
+    pub fn parse_filled(node: &Node) -> Outcome<Self> {
+        if node.as_str().is_some_and(|text| text.trim().is_empty()) {
+            return Err(error("this condition is empty").at(node.span).help("write an expression, or remove the key"));
+        }
+        Self::parse(node)
     }
 
     /// Text beside `${{ }}` makes a condition text, which is true whatever the expression gives.

@@ -16,5 +16,8 @@ pub fn write(path: &str, sources: &[&str]) -> String {
 
 /// `text` is the file as it was saved.
 pub fn is_generated(path: &str, text: &str) -> bool {
-    text.trim_start_matches('\u{feff}').lines().next().is_some_and(|line| line.trim_end() == first_line(path))
+    text.trim_start_matches('\u{feff}')
+        .split(['\n', '\r'])
+        .next()
+        .is_some_and(|line| line.trim_end() == first_line(path))
 }

@@ -4,7 +4,7 @@ use granit_parser::{Event, Parser, StructureStyle, Tag};
 use rustc_hash::FxHashMap;
 
 use super::scalar::plain_value;
-use crate::diagnostic::{Outcome, error};
+use crate::diagnostic::{Outcome, error, syntax_error};
 use crate::limits::{self, github};
 use crate::source::{FileId, Span};
 use crate::tree::{Entry, Map, Node, Value};
@@ -45,7 +45,7 @@ pub fn read(text: &str, file: FileId) -> Outcome<Document> {
     for event in Parser::new_from_str(text) {
         let (event, position) = event.map_err(|fault| {
             let at = text.floor_char_boundary(fault.marker().byte_offset().unwrap_or(0));
-            error(format!("invalid YAML: {}", fault.info())).at(Span::new(file, at..at))
+            syntax_error("YAML", &fault.info(), text, Span::new(file, at..at))
         })?;
         let range = position.byte_range().unwrap_or(0..0);
         let written = text.get(range.clone()).unwrap_or_default();

@@ -51,6 +51,7 @@ fn in_rules() {
         "when = \"matrix.config == 'Debug'\"\nrequire = \"host.os == 'linux'\"\nreason = \"debugging needs gdb\"",
         "when = \"satisfies(compiler.version, '~13')\"\nskip = true",
         "reason = \"nothing\"",
+        "when = \"\"\nskip = true",
     ];
     messages("rules", rules.map(|rule| with_config(&format!("{CONFIG}[[matrix.m.rules]]\n{rule}"))));
 }

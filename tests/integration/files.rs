@@ -65,14 +65,23 @@ fn a_mistyped_templates_folder_removes_nothing() {
 #[test]
 fn files_as_people_save_them_give_the_same_output() {
     let expected = project().generated();
-    let variants: [fn(&str) -> String; 3] =
-        [|text| text.replace('\n', "\r\n"), |text| format!("\u{feff}{text}"), |text| text.trim_end().to_owned()];
+    let variants: [fn(&str) -> String; 4] = [
+        |text| text.replace('\n', "\r\n"),
+        |text| format!("\u{feff}{text}"),
+        |text| text.trim_end().to_owned(),
+        |text| text.replace('\n', "\r"),
+    ];
     for (position, variant) in variants.into_iter().enumerate() {
         let project = project();
         project.files().iter().for_each(|(path, text)| project.write(path, &variant(text)));
         assert_eq!(project.generated(), expected);
         project.write(WORKFLOW, &variant(&expected));
         assert_eq!(project.run("check").code, i32::from(position == 2));
+    }
+    for (path, space) in [("matrix.toml", " ="), (TEMPLATE, " push")] {
+        let project = project();
+        project.write(path, &project.read(path).replace(space, &space.replace(' ', "\u{a0}")));
+        assert_has(&project.refuses("generate"), "has a no-break space");
     }
     let project = project();
     std::fs::write(project.path("matrix.toml"), b"\xff\xfe[\0").unwrap();
