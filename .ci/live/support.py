@@ -100,6 +100,9 @@ class InRepository(unittest.TestCase):
         used = set(re.findall(r"uses: actions/([\w-]+)[\w/]*@(\w+)", path.read_text() + (ROOT / "action.yml").read_text()))
         sources = {f"actions/{name}@{ref}": HERE / "actions" / name for name, ref in used} | {ACTION: published_copy()}
         places = {"ORIGIN": self.origin, "STORE": self.store, "CACHE": shared_folder() / "cache"}
+        # act drops the last lines of a step that fails before they have been read.
+        places["BASH_ENV"] = self.scratch / "linger.sh"
+        places["BASH_ENV"].write_text("trap '[ $? = 0 ] || sleep 1' EXIT\n")
         options = [f"--local-repository={name}={folder}" for name, folder in sources.items()]
         options += [f"--platform={label}=-self-hosted" for label in LABELS]
         options += [f"--env={key}={value}" for key, value in (places | QUICK_BUILD | (env or {})).items()]

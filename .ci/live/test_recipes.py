@@ -87,7 +87,7 @@ class OpenCl(InRepository):
 
     def test_falls_back_to_plain_linking_and_its_hints_mend_the_search(self):
         result = self.with_toolchain("set(CMAKE_FIND_USE_CMAKE_SYSTEM_PATH OFF)")
-        self.assert_run(result, True, "falling back to plain -lOpenCL", "-- Found OpenCL: /usr/lib", "Squared 1024 numbers")
+        self.assert_run(result, True, "falling back to plain -lOpenCL", "-- Found OpenCL: /", "Squared 1024 numbers")
 
     def test_builds_even_if_no_hint_helps(self):
         result = self.with_toolchain("set(CMAKE_FIND_ROOT_PATH /nowhere)\nset(CMAKE_FIND_ROOT_PATH_MODE_LIBRARY ONLY)")

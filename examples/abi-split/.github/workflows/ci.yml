@@ -49,28 +49,28 @@ jobs:
           fail() { echo "::error::$*"; exit 1; }
           printf '%s\n' '#if defined(__apple_build_version__)' 'this_is apple-clang __clang_major__' \
             '#elif defined(__clang__)' 'this_is clang __clang_major__' '#elif defined(_MSC_VER)' 'this_is msvc _MSC_VER' \
-            '#elif defined(__GNUC__)' 'this_is gcc __GNUC__' '#endif' > identity.c
+            '#elif defined(__GNUC__)' 'this_is gcc __GNUC__' '#endif' | tee identity.c > identity.cpp
           printf '%s\n' '#if defined(_M_ARM64)' '#define __aarch64__ 1' '#elif defined(_M_X64)' '#define __x86_64__ 1' \
             '#elif defined(_M_IX86)' '#define __i386__ 1' '#endif' "#if !(${TARGET_MACROS// / || })" \
-            '#error This compiler builds for another processor.' '#endif' 'int main(void) { return 0; }' > target.c
+            '#error This compiler builds for another processor.' '#endif' 'int main(void) { return 0; }' | tee target.c > target.cpp
           read -ra flags <<< "$TARGET_FLAGS"
           select_compiler() {
             local command=$2 found
             command -v "$command" >/dev/null || command=${command%-[0-9]*}
             command -v "$command" || fail "$2 is not on the PATH."
-            found=$("$command" -E identity.c | tr -d '\r' | sed -n 's/^ *this_is  *//p')
+            found=$("$command" -E "identity.$3" | tr -d '\r' | sed -n 's/^ *this_is  *//p')
             # shellcheck disable=SC2053
             [[ $found == $EXPECTED ]] || fail "$command is ${found:-an unknown compiler}, but this job is for $EXPECTED."
-            "$command" "${flags[@]}" target.c || fail "$command cannot build for this job's target."
+            "$command" "${flags[@]}" "target.$3" || fail "$command cannot build for this job's target."
             echo "$1=$command${TARGET_FLAGS:+ $TARGET_FLAGS}" >> "$GITHUB_ENV"
           }
-          select_compiler CC "$C_COMPILER"
-          select_compiler CXX "$CXX_COMPILER"
+          select_compiler CC "$C_COMPILER" c
+          select_compiler CXX "$CXX_COMPILER" cpp
       - id: cache
         uses: actions/cache@v6
         with:
           path: llvm.tar
-          key: llvm-gcc-109bc4f19c31a121
+          key: llvm-gcc-af1fb74112296510
       - if: steps.cache.outputs.cache-hit != 'true'
         uses: actions/checkout@v7
         with:
@@ -87,7 +87,7 @@ jobs:
           tar -cf llvm.tar prebuilt
       - uses: actions/upload-artifact@v7
         with:
-          name: llvm-109bc4f19c31a121
+          name: llvm-af1fb74112296510
           path: llvm.tar
 
   llvm-clang-11:
@@ -153,28 +153,28 @@ jobs:
           fail() { echo "::error::$*"; exit 1; }
           printf '%s\n' '#if defined(__apple_build_version__)' 'this_is apple-clang __clang_major__' \
             '#elif defined(__clang__)' 'this_is clang __clang_major__' '#elif defined(_MSC_VER)' 'this_is msvc _MSC_VER' \
-            '#elif defined(__GNUC__)' 'this_is gcc __GNUC__' '#endif' > identity.c
+            '#elif defined(__GNUC__)' 'this_is gcc __GNUC__' '#endif' | tee identity.c > identity.cpp
           printf '%s\n' '#if defined(_M_ARM64)' '#define __aarch64__ 1' '#elif defined(_M_X64)' '#define __x86_64__ 1' \
             '#elif defined(_M_IX86)' '#define __i386__ 1' '#endif' "#if !(${TARGET_MACROS// / || })" \
-            '#error This compiler builds for another processor.' '#endif' 'int main(void) { return 0; }' > target.c
+            '#error This compiler builds for another processor.' '#endif' 'int main(void) { return 0; }' | tee target.c > target.cpp
           read -ra flags <<< "$TARGET_FLAGS"
           select_compiler() {
             local command=$2 found
             command -v "$command" >/dev/null || command=${command%-[0-9]*}
             command -v "$command" || fail "$2 is not on the PATH."
-            found=$("$command" -E identity.c | tr -d '\r' | sed -n 's/^ *this_is  *//p')
+            found=$("$command" -E "identity.$3" | tr -d '\r' | sed -n 's/^ *this_is  *//p')
             # shellcheck disable=SC2053
             [[ $found == $EXPECTED ]] || fail "$command is ${found:-an unknown compiler}, but this job is for $EXPECTED."
-            "$command" "${flags[@]}" target.c || fail "$command cannot build for this job's target."
+            "$command" "${flags[@]}" "target.$3" || fail "$command cannot build for this job's target."
             echo "$1=$command${TARGET_FLAGS:+ $TARGET_FLAGS}" >> "$GITHUB_ENV"
           }
-          select_compiler CC "$C_COMPILER"
-          select_compiler CXX "$CXX_COMPILER"
+          select_compiler CC "$C_COMPILER" c
+          select_compiler CXX "$CXX_COMPILER" cpp
       - id: cache
         uses: actions/cache@v6
         with:
           path: llvm.tar
-          key: llvm-clang-11-cba6a31484104dfc
+          key: llvm-clang-11-93da1d564608f6df
       - if: steps.cache.outputs.cache-hit != 'true'
         uses: actions/checkout@v7
         with:
@@ -191,7 +191,7 @@ jobs:
           tar -cf llvm.tar prebuilt
       - uses: actions/upload-artifact@v7
         with:
-          name: llvm-cba6a31484104dfc
+          name: llvm-93da1d564608f6df
           path: llvm.tar
 
   llvm-arm64:
@@ -257,23 +257,23 @@ jobs:
           fail() { echo "::error::$*"; exit 1; }
           printf '%s\n' '#if defined(__apple_build_version__)' 'this_is apple-clang __clang_major__' \
             '#elif defined(__clang__)' 'this_is clang __clang_major__' '#elif defined(_MSC_VER)' 'this_is msvc _MSC_VER' \
-            '#elif defined(__GNUC__)' 'this_is gcc __GNUC__' '#endif' > identity.c
+            '#elif defined(__GNUC__)' 'this_is gcc __GNUC__' '#endif' | tee identity.c > identity.cpp
           printf '%s\n' '#if defined(_M_ARM64)' '#define __aarch64__ 1' '#elif defined(_M_X64)' '#define __x86_64__ 1' \
             '#elif defined(_M_IX86)' '#define __i386__ 1' '#endif' "#if !(${TARGET_MACROS// / || })" \
-            '#error This compiler builds for another processor.' '#endif' 'int main(void) { return 0; }' > target.c
+            '#error This compiler builds for another processor.' '#endif' 'int main(void) { return 0; }' | tee target.c > target.cpp
           read -ra flags <<< "$TARGET_FLAGS"
           select_compiler() {
             local command=$2 found
             command -v "$command" >/dev/null || command=${command%-[0-9]*}
             command -v "$command" || fail "$2 is not on the PATH."
-            found=$("$command" -E identity.c | tr -d '\r' | sed -n 's/^ *this_is  *//p')
+            found=$("$command" -E "identity.$3" | tr -d '\r' | sed -n 's/^ *this_is  *//p')
             # shellcheck disable=SC2053
             [[ $found == $EXPECTED ]] || fail "$command is ${found:-an unknown compiler}, but this job is for $EXPECTED."
-            "$command" "${flags[@]}" target.c || fail "$command cannot build for this job's target."
+            "$command" "${flags[@]}" "target.$3" || fail "$command cannot build for this job's target."
             echo "$1=$command${TARGET_FLAGS:+ $TARGET_FLAGS}" >> "$GITHUB_ENV"
           }
-          select_compiler CC "$C_COMPILER"
-          select_compiler CXX "$CXX_COMPILER"
+          select_compiler CC "$C_COMPILER" c
+          select_compiler CXX "$CXX_COMPILER" cpp
       - name: Tell CMake the target
         shell: bash
         env:
@@ -288,7 +288,7 @@ jobs:
         uses: actions/cache@v6
         with:
           path: llvm.tar
-          key: llvm-arm64-fc6248f21056797e
+          key: llvm-arm64-bdb41dfb9f601a05
       - if: steps.cache.outputs.cache-hit != 'true'
         uses: actions/checkout@v7
         with:
@@ -305,7 +305,7 @@ jobs:
           tar -cf llvm.tar prebuilt
       - uses: actions/upload-artifact@v7
         with:
-          name: llvm-fc6248f21056797e
+          name: llvm-bdb41dfb9f601a05
           path: llvm.tar
 
   llvm-almalinux:
@@ -327,28 +327,28 @@ jobs:
           fail() { echo "::error::$*"; exit 1; }
           printf '%s\n' '#if defined(__apple_build_version__)' 'this_is apple-clang __clang_major__' \
             '#elif defined(__clang__)' 'this_is clang __clang_major__' '#elif defined(_MSC_VER)' 'this_is msvc _MSC_VER' \
-            '#elif defined(__GNUC__)' 'this_is gcc __GNUC__' '#endif' > identity.c
+            '#elif defined(__GNUC__)' 'this_is gcc __GNUC__' '#endif' | tee identity.c > identity.cpp
           printf '%s\n' '#if defined(_M_ARM64)' '#define __aarch64__ 1' '#elif defined(_M_X64)' '#define __x86_64__ 1' \
             '#elif defined(_M_IX86)' '#define __i386__ 1' '#endif' "#if !(${TARGET_MACROS// / || })" \
-            '#error This compiler builds for another processor.' '#endif' 'int main(void) { return 0; }' > target.c
+            '#error This compiler builds for another processor.' '#endif' 'int main(void) { return 0; }' | tee target.c > target.cpp
           read -ra flags <<< "$TARGET_FLAGS"
           select_compiler() {
             local command=$2 found
             command -v "$command" >/dev/null || command=${command%-[0-9]*}
             command -v "$command" || fail "$2 is not on the PATH."
-            found=$("$command" -E identity.c | tr -d '\r' | sed -n 's/^ *this_is  *//p')
+            found=$("$command" -E "identity.$3" | tr -d '\r' | sed -n 's/^ *this_is  *//p')
             # shellcheck disable=SC2053
             [[ $found == $EXPECTED ]] || fail "$command is ${found:-an unknown compiler}, but this job is for $EXPECTED."
-            "$command" "${flags[@]}" target.c || fail "$command cannot build for this job's target."
+            "$command" "${flags[@]}" "target.$3" || fail "$command cannot build for this job's target."
             echo "$1=$command${TARGET_FLAGS:+ $TARGET_FLAGS}" >> "$GITHUB_ENV"
           }
-          select_compiler CC "$C_COMPILER"
-          select_compiler CXX "$CXX_COMPILER"
+          select_compiler CC "$C_COMPILER" c
+          select_compiler CXX "$CXX_COMPILER" cpp
       - id: cache
         uses: actions/cache@v6
         with:
           path: llvm.tar
-          key: llvm-almalinux-c087d0e60a2c30a7
+          key: llvm-almalinux-36572f0c96de089e
       - if: steps.cache.outputs.cache-hit != 'true'
         uses: actions/checkout@v7
         with:
@@ -365,7 +365,7 @@ jobs:
           tar -cf llvm.tar prebuilt
       - uses: actions/upload-artifact@v7
         with:
-          name: llvm-c087d0e60a2c30a7
+          name: llvm-36572f0c96de089e
           path: llvm.tar
 
   project-ubuntu-24-04-gcc-14:
@@ -401,29 +401,29 @@ jobs:
           fail() { echo "::error::$*"; exit 1; }
           printf '%s\n' '#if defined(__apple_build_version__)' 'this_is apple-clang __clang_major__' \
             '#elif defined(__clang__)' 'this_is clang __clang_major__' '#elif defined(_MSC_VER)' 'this_is msvc _MSC_VER' \
-            '#elif defined(__GNUC__)' 'this_is gcc __GNUC__' '#endif' > identity.c
+            '#elif defined(__GNUC__)' 'this_is gcc __GNUC__' '#endif' | tee identity.c > identity.cpp
           printf '%s\n' '#if defined(_M_ARM64)' '#define __aarch64__ 1' '#elif defined(_M_X64)' '#define __x86_64__ 1' \
             '#elif defined(_M_IX86)' '#define __i386__ 1' '#endif' "#if !(${TARGET_MACROS// / || })" \
-            '#error This compiler builds for another processor.' '#endif' 'int main(void) { return 0; }' > target.c
+            '#error This compiler builds for another processor.' '#endif' 'int main(void) { return 0; }' | tee target.c > target.cpp
           read -ra flags <<< "$TARGET_FLAGS"
           select_compiler() {
             local command=$2 found
             command -v "$command" >/dev/null || command=${command%-[0-9]*}
             command -v "$command" || fail "$2 is not on the PATH."
-            found=$("$command" -E identity.c | tr -d '\r' | sed -n 's/^ *this_is  *//p')
+            found=$("$command" -E "identity.$3" | tr -d '\r' | sed -n 's/^ *this_is  *//p')
             # shellcheck disable=SC2053
             [[ $found == $EXPECTED ]] || fail "$command is ${found:-an unknown compiler}, but this job is for $EXPECTED."
-            "$command" "${flags[@]}" target.c || fail "$command cannot build for this job's target."
+            "$command" "${flags[@]}" "target.$3" || fail "$command cannot build for this job's target."
             echo "$1=$command${TARGET_FLAGS:+ $TARGET_FLAGS}" >> "$GITHUB_ENV"
           }
-          select_compiler CC "$C_COMPILER"
-          select_compiler CXX "$CXX_COMPILER"
+          select_compiler CC "$C_COMPILER" c
+          select_compiler CXX "$CXX_COMPILER" cpp
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
       - uses: actions/download-artifact@v8
         with:
-          name: llvm-109bc4f19c31a121
+          name: llvm-af1fb74112296510
       - name: Build against LLVM gcc
         run: |
           tar -xf llvm.tar
@@ -463,29 +463,29 @@ jobs:
           fail() { echo "::error::$*"; exit 1; }
           printf '%s\n' '#if defined(__apple_build_version__)' 'this_is apple-clang __clang_major__' \
             '#elif defined(__clang__)' 'this_is clang __clang_major__' '#elif defined(_MSC_VER)' 'this_is msvc _MSC_VER' \
-            '#elif defined(__GNUC__)' 'this_is gcc __GNUC__' '#endif' > identity.c
+            '#elif defined(__GNUC__)' 'this_is gcc __GNUC__' '#endif' | tee identity.c > identity.cpp
           printf '%s\n' '#if defined(_M_ARM64)' '#define __aarch64__ 1' '#elif defined(_M_X64)' '#define __x86_64__ 1' \
             '#elif defined(_M_IX86)' '#define __i386__ 1' '#endif' "#if !(${TARGET_MACROS// / || })" \
-            '#error This compiler builds for another processor.' '#endif' 'int main(void) { return 0; }' > target.c
+            '#error This compiler builds for another processor.' '#endif' 'int main(void) { return 0; }' | tee target.c > target.cpp
           read -ra flags <<< "$TARGET_FLAGS"
           select_compiler() {
             local command=$2 found
             command -v "$command" >/dev/null || command=${command%-[0-9]*}
             command -v "$command" || fail "$2 is not on the PATH."
-            found=$("$command" -E identity.c | tr -d '\r' | sed -n 's/^ *this_is  *//p')
+            found=$("$command" -E "identity.$3" | tr -d '\r' | sed -n 's/^ *this_is  *//p')
             # shellcheck disable=SC2053
             [[ $found == $EXPECTED ]] || fail "$command is ${found:-an unknown compiler}, but this job is for $EXPECTED."
-            "$command" "${flags[@]}" target.c || fail "$command cannot build for this job's target."
+            "$command" "${flags[@]}" "target.$3" || fail "$command cannot build for this job's target."
             echo "$1=$command${TARGET_FLAGS:+ $TARGET_FLAGS}" >> "$GITHUB_ENV"
           }
-          select_compiler CC "$C_COMPILER"
-          select_compiler CXX "$CXX_COMPILER"
+          select_compiler CC "$C_COMPILER" c
+          select_compiler CXX "$CXX_COMPILER" cpp
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
       - uses: actions/download-artifact@v8
         with:
-          name: llvm-109bc4f19c31a121
+          name: llvm-af1fb74112296510
       - name: Build against LLVM gcc
         run: |
           tar -xf llvm.tar
@@ -556,29 +556,29 @@ jobs:
           fail() { echo "::error::$*"; exit 1; }
           printf '%s\n' '#if defined(__apple_build_version__)' 'this_is apple-clang __clang_major__' \
             '#elif defined(__clang__)' 'this_is clang __clang_major__' '#elif defined(_MSC_VER)' 'this_is msvc _MSC_VER' \
-            '#elif defined(__GNUC__)' 'this_is gcc __GNUC__' '#endif' > identity.c
+            '#elif defined(__GNUC__)' 'this_is gcc __GNUC__' '#endif' | tee identity.c > identity.cpp
           printf '%s\n' '#if defined(_M_ARM64)' '#define __aarch64__ 1' '#elif defined(_M_X64)' '#define __x86_64__ 1' \
             '#elif defined(_M_IX86)' '#define __i386__ 1' '#endif' "#if !(${TARGET_MACROS// / || })" \
-            '#error This compiler builds for another processor.' '#endif' 'int main(void) { return 0; }' > target.c
+            '#error This compiler builds for another processor.' '#endif' 'int main(void) { return 0; }' | tee target.c > target.cpp
           read -ra flags <<< "$TARGET_FLAGS"
           select_compiler() {
             local command=$2 found
             command -v "$command" >/dev/null || command=${command%-[0-9]*}
             command -v "$command" || fail "$2 is not on the PATH."
-            found=$("$command" -E identity.c | tr -d '\r' | sed -n 's/^ *this_is  *//p')
+            found=$("$command" -E "identity.$3" | tr -d '\r' | sed -n 's/^ *this_is  *//p')
             # shellcheck disable=SC2053
             [[ $found == $EXPECTED ]] || fail "$command is ${found:-an unknown compiler}, but this job is for $EXPECTED."
-            "$command" "${flags[@]}" target.c || fail "$command cannot build for this job's target."
+            "$command" "${flags[@]}" "target.$3" || fail "$command cannot build for this job's target."
             echo "$1=$command${TARGET_FLAGS:+ $TARGET_FLAGS}" >> "$GITHUB_ENV"
           }
-          select_compiler CC "$C_COMPILER"
-          select_compiler CXX "$CXX_COMPILER"
+          select_compiler CC "$C_COMPILER" c
+          select_compiler CXX "$CXX_COMPILER" cpp
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
       - uses: actions/download-artifact@v8
         with:
-          name: llvm-cba6a31484104dfc
+          name: llvm-93da1d564608f6df
       - name: Build against LLVM clang-11
         run: |
           tar -xf llvm.tar
@@ -618,29 +618,29 @@ jobs:
           fail() { echo "::error::$*"; exit 1; }
           printf '%s\n' '#if defined(__apple_build_version__)' 'this_is apple-clang __clang_major__' \
             '#elif defined(__clang__)' 'this_is clang __clang_major__' '#elif defined(_MSC_VER)' 'this_is msvc _MSC_VER' \
-            '#elif defined(__GNUC__)' 'this_is gcc __GNUC__' '#endif' > identity.c
+            '#elif defined(__GNUC__)' 'this_is gcc __GNUC__' '#endif' | tee identity.c > identity.cpp
           printf '%s\n' '#if defined(_M_ARM64)' '#define __aarch64__ 1' '#elif defined(_M_X64)' '#define __x86_64__ 1' \
             '#elif defined(_M_IX86)' '#define __i386__ 1' '#endif' "#if !(${TARGET_MACROS// / || })" \
-            '#error This compiler builds for another processor.' '#endif' 'int main(void) { return 0; }' > target.c
+            '#error This compiler builds for another processor.' '#endif' 'int main(void) { return 0; }' | tee target.c > target.cpp
           read -ra flags <<< "$TARGET_FLAGS"
           select_compiler() {
             local command=$2 found
             command -v "$command" >/dev/null || command=${command%-[0-9]*}
             command -v "$command" || fail "$2 is not on the PATH."
-            found=$("$command" -E identity.c | tr -d '\r' | sed -n 's/^ *this_is  *//p')
+            found=$("$command" -E "identity.$3" | tr -d '\r' | sed -n 's/^ *this_is  *//p')
             # shellcheck disable=SC2053
             [[ $found == $EXPECTED ]] || fail "$command is ${found:-an unknown compiler}, but this job is for $EXPECTED."
-            "$command" "${flags[@]}" target.c || fail "$command cannot build for this job's target."
+            "$command" "${flags[@]}" "target.$3" || fail "$command cannot build for this job's target."
             echo "$1=$command${TARGET_FLAGS:+ $TARGET_FLAGS}" >> "$GITHUB_ENV"
           }
-          select_compiler CC "$C_COMPILER"
-          select_compiler CXX "$CXX_COMPILER"
+          select_compiler CC "$C_COMPILER" c
+          select_compiler CXX "$CXX_COMPILER" cpp
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
       - uses: actions/download-artifact@v8
         with:
-          name: llvm-fc6248f21056797e
+          name: llvm-bdb41dfb9f601a05
       - name: Build against LLVM arm64
         run: |
           tar -xf llvm.tar
@@ -711,29 +711,29 @@ jobs:
           fail() { echo "::error::$*"; exit 1; }
           printf '%s\n' '#if defined(__apple_build_version__)' 'this_is apple-clang __clang_major__' \
             '#elif defined(__clang__)' 'this_is clang __clang_major__' '#elif defined(_MSC_VER)' 'this_is msvc _MSC_VER' \
-            '#elif defined(__GNUC__)' 'this_is gcc __GNUC__' '#endif' > identity.c
+            '#elif defined(__GNUC__)' 'this_is gcc __GNUC__' '#endif' | tee identity.c > identity.cpp
           printf '%s\n' '#if defined(_M_ARM64)' '#define __aarch64__ 1' '#elif defined(_M_X64)' '#define __x86_64__ 1' \
             '#elif defined(_M_IX86)' '#define __i386__ 1' '#endif' "#if !(${TARGET_MACROS// / || })" \
-            '#error This compiler builds for another processor.' '#endif' 'int main(void) { return 0; }' > target.c
+            '#error This compiler builds for another processor.' '#endif' 'int main(void) { return 0; }' | tee target.c > target.cpp
           read -ra flags <<< "$TARGET_FLAGS"
           select_compiler() {
             local command=$2 found
             command -v "$command" >/dev/null || command=${command%-[0-9]*}
             command -v "$command" || fail "$2 is not on the PATH."
-            found=$("$command" -E identity.c | tr -d '\r' | sed -n 's/^ *this_is  *//p')
+            found=$("$command" -E "identity.$3" | tr -d '\r' | sed -n 's/^ *this_is  *//p')
             # shellcheck disable=SC2053
             [[ $found == $EXPECTED ]] || fail "$command is ${found:-an unknown compiler}, but this job is for $EXPECTED."
-            "$command" "${flags[@]}" target.c || fail "$command cannot build for this job's target."
+            "$command" "${flags[@]}" "target.$3" || fail "$command cannot build for this job's target."
             echo "$1=$command${TARGET_FLAGS:+ $TARGET_FLAGS}" >> "$GITHUB_ENV"
           }
-          select_compiler CC "$C_COMPILER"
-          select_compiler CXX "$CXX_COMPILER"
+          select_compiler CC "$C_COMPILER" c
+          select_compiler CXX "$CXX_COMPILER" cpp
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
       - uses: actions/download-artifact@v8
         with:
-          name: llvm-fc6248f21056797e
+          name: llvm-bdb41dfb9f601a05
       - name: Build against LLVM arm64
         run: |
           tar -xf llvm.tar
@@ -760,29 +760,29 @@ jobs:
           fail() { echo "::error::$*"; exit 1; }
           printf '%s\n' '#if defined(__apple_build_version__)' 'this_is apple-clang __clang_major__' \
             '#elif defined(__clang__)' 'this_is clang __clang_major__' '#elif defined(_MSC_VER)' 'this_is msvc _MSC_VER' \
-            '#elif defined(__GNUC__)' 'this_is gcc __GNUC__' '#endif' > identity.c
+            '#elif defined(__GNUC__)' 'this_is gcc __GNUC__' '#endif' | tee identity.c > identity.cpp
           printf '%s\n' '#if defined(_M_ARM64)' '#define __aarch64__ 1' '#elif defined(_M_X64)' '#define __x86_64__ 1' \
             '#elif defined(_M_IX86)' '#define __i386__ 1' '#endif' "#if !(${TARGET_MACROS// / || })" \
-            '#error This compiler builds for another processor.' '#endif' 'int main(void) { return 0; }' > target.c
+            '#error This compiler builds for another processor.' '#endif' 'int main(void) { return 0; }' | tee target.c > target.cpp
           read -ra flags <<< "$TARGET_FLAGS"
           select_compiler() {
             local command=$2 found
             command -v "$command" >/dev/null || command=${command%-[0-9]*}
             command -v "$command" || fail "$2 is not on the PATH."
-            found=$("$command" -E identity.c | tr -d '\r' | sed -n 's/^ *this_is  *//p')
+            found=$("$command" -E "identity.$3" | tr -d '\r' | sed -n 's/^ *this_is  *//p')
             # shellcheck disable=SC2053
             [[ $found == $EXPECTED ]] || fail "$command is ${found:-an unknown compiler}, but this job is for $EXPECTED."
-            "$command" "${flags[@]}" target.c || fail "$command cannot build for this job's target."
+            "$command" "${flags[@]}" "target.$3" || fail "$command cannot build for this job's target."
             echo "$1=$command${TARGET_FLAGS:+ $TARGET_FLAGS}" >> "$GITHUB_ENV"
           }
-          select_compiler CC "$C_COMPILER"
-          select_compiler CXX "$CXX_COMPILER"
+          select_compiler CC "$C_COMPILER" c
+          select_compiler CXX "$CXX_COMPILER" cpp
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
       - uses: actions/download-artifact@v8
         with:
-          name: llvm-c087d0e60a2c30a7
+          name: llvm-36572f0c96de089e
       - name: Build against LLVM almalinux
         run: |
           tar -xf llvm.tar

@@ -88,23 +88,23 @@ jobs:
           fail() { echo "::error::$*"; exit 1; }
           printf '%s\n' '#if defined(__apple_build_version__)' 'this_is apple-clang __clang_major__' \
             '#elif defined(__clang__)' 'this_is clang __clang_major__' '#elif defined(_MSC_VER)' 'this_is msvc _MSC_VER' \
-            '#elif defined(__GNUC__)' 'this_is gcc __GNUC__' '#endif' > identity.c
+            '#elif defined(__GNUC__)' 'this_is gcc __GNUC__' '#endif' | tee identity.c > identity.cpp
           printf '%s\n' '#if defined(_M_ARM64)' '#define __aarch64__ 1' '#elif defined(_M_X64)' '#define __x86_64__ 1' \
             '#elif defined(_M_IX86)' '#define __i386__ 1' '#endif' "#if !(${TARGET_MACROS// / || })" \
-            '#error This compiler builds for another processor.' '#endif' 'int main(void) { return 0; }' > target.c
+            '#error This compiler builds for another processor.' '#endif' 'int main(void) { return 0; }' | tee target.c > target.cpp
           read -ra flags <<< "$TARGET_FLAGS"
           select_compiler() {
             local command=$2 found
             command -v "$command" >/dev/null || command=${command%-[0-9]*}
             command -v "$command" || fail "$2 is not on the PATH."
-            found=$("$command" -E identity.c | tr -d '\r' | sed -n 's/^ *this_is  *//p')
+            found=$("$command" -E "identity.$3" | tr -d '\r' | sed -n 's/^ *this_is  *//p')
             # shellcheck disable=SC2053
             [[ $found == $EXPECTED ]] || fail "$command is ${found:-an unknown compiler}, but this job is for $EXPECTED."
-            "$command" "${flags[@]}" target.c || fail "$command cannot build for this job's target."
+            "$command" "${flags[@]}" "target.$3" || fail "$command cannot build for this job's target."
             echo "$1=$command${TARGET_FLAGS:+ $TARGET_FLAGS}" >> "$GITHUB_ENV"
           }
-          select_compiler CC "$C_COMPILER"
-          select_compiler CXX "$CXX_COMPILER"
+          select_compiler CC "$C_COMPILER" c
+          select_compiler CXX "$CXX_COMPILER" cpp
       - name: Tell CMake the target
         shell: bash
         env:
@@ -164,23 +164,23 @@ jobs:
           fail() { echo "::error::$*"; exit 1; }
           printf '%s\n' '#if defined(__apple_build_version__)' 'this_is apple-clang __clang_major__' \
             '#elif defined(__clang__)' 'this_is clang __clang_major__' '#elif defined(_MSC_VER)' 'this_is msvc _MSC_VER' \
-            '#elif defined(__GNUC__)' 'this_is gcc __GNUC__' '#endif' > identity.c
+            '#elif defined(__GNUC__)' 'this_is gcc __GNUC__' '#endif' | tee identity.c > identity.cpp
           printf '%s\n' '#if defined(_M_ARM64)' '#define __aarch64__ 1' '#elif defined(_M_X64)' '#define __x86_64__ 1' \
             '#elif defined(_M_IX86)' '#define __i386__ 1' '#endif' "#if !(${TARGET_MACROS// / || })" \
-            '#error This compiler builds for another processor.' '#endif' 'int main(void) { return 0; }' > target.c
+            '#error This compiler builds for another processor.' '#endif' 'int main(void) { return 0; }' | tee target.c > target.cpp
           read -ra flags <<< "$TARGET_FLAGS"
           select_compiler() {
             local command=$2 found
             command -v "$command" >/dev/null || command=${command%-[0-9]*}
             command -v "$command" || fail "$2 is not on the PATH."
-            found=$("$command" -E identity.c | tr -d '\r' | sed -n 's/^ *this_is  *//p')
+            found=$("$command" -E "identity.$3" | tr -d '\r' | sed -n 's/^ *this_is  *//p')
             # shellcheck disable=SC2053
             [[ $found == $EXPECTED ]] || fail "$command is ${found:-an unknown compiler}, but this job is for $EXPECTED."
-            "$command" "${flags[@]}" target.c || fail "$command cannot build for this job's target."
+            "$command" "${flags[@]}" "target.$3" || fail "$command cannot build for this job's target."
             echo "$1=$command${TARGET_FLAGS:+ $TARGET_FLAGS}" >> "$GITHUB_ENV"
           }
-          select_compiler CC "$C_COMPILER"
-          select_compiler CXX "$CXX_COMPILER"
+          select_compiler CC "$C_COMPILER" c
+          select_compiler CXX "$CXX_COMPILER" cpp
       - name: Tell CMake the target
         shell: bash
         env:
