@@ -3,7 +3,7 @@
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use crate::diagnostic::{Outcome, error, syntax_error};
+use crate::diagnostic::{Outcome, syntax_error};
 use crate::number;
 use crate::source::{FileId, Span};
 use crate::tree::{Entry, Map, Node, Value};
