@@ -1,5 +1,6 @@
 //! The command line.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::{Parser, Subcommand, ValueEnum};
@@ -16,6 +17,19 @@ pub struct Arguments {
 
     #[command(subcommand)]
     pub command: Command,
+}
+
+impl Arguments {
+    /// Building the parser takes a tenth of a usual run, so the two bare commands that hooks run go without it.
+    pub fn of_this_process() -> Self {
+        let words: Vec<OsString> = std::env::args_os().collect();
+        let command = match &words[..] {
+            [_, word] if word == "generate" => Command::Generate { watch: false, keep_bumps: false },
+            [_, word] if word == "check" => Command::Check,
+            _ => return Self::parse_from(words),
+        };
+        Self { directory: None, command }
+    }
 }
 
 #[derive(Subcommand)]

@@ -14,7 +14,7 @@ mod watch;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
+use clap::CommandFactory;
 
 use self::args::{Arguments, Command};
 use self::console::Console;
@@ -37,7 +37,7 @@ type Finished<T = ()> = Result<T, Stop>;
 ///
 /// The code is 0 on success, 1 if workflows are stale, and 2 for bad input or usage.
 pub fn run() -> ExitCode {
-    let Arguments { directory, command } = Arguments::parse();
+    let Arguments { directory, command } = Arguments::of_this_process();
     let console = Console::from_environment();
     let may_be_new = matches!(command, Command::Init { .. } | Command::Import { .. });
     let open = || Ok(Session { disk: console.take(Disk::find(directory.as_deref(), may_be_new))?, console: &console });

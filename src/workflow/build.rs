@@ -52,12 +52,12 @@ pub fn build(
     catalogue: &Rc<Catalogue>,
     diagnostics: &mut Diagnostics,
 ) -> Built {
-    let mut ids = Ids::default();
-    template.job_ids().for_each(|id| ids.announce(id));
+    let mut ids = Ids::with_capacity(legs.iter().map(|own| own.len() + 1).sum());
+    template.job_ids().for_each(|id| ids.announce(id.to_string()));
     let mut dependents = vec![Vec::new(); legs.len()];
     for (position, job) in template.ordered_jobs() {
         if job.strategy.matrix.is_some() && !job.strategy.is_compact {
-            legs[position].iter().for_each(|leg| ids.announce(&Ids::of_cell(&job.id, &leg.cell.id)));
+            legs[position].iter().for_each(|leg| ids.announce(Ids::of_cell(&job.id, &leg.cell.id)));
         }
         job.needs.iter().enumerate().for_each(|(place, &need)| dependents[need].push((position, place)));
     }
@@ -92,6 +92,7 @@ impl<'a> Builder<'a> {
         let wants_hash = self.wants_hash(position, job);
         let audiences = if job.strategy.is_compact { self.audiences(position) } else { Vec::new() };
         let mut for_all = None;
+        let no_hash: Rc<str> = "".into();
         let mut compact_legs = Vec::new();
         for (index, (at, leg)) in generated.into_iter().enumerate().filter(|(_, (_, leg))| !leg.has_mistake) {
             if self.built.budget.is_hopeless() {
@@ -101,7 +102,7 @@ impl<'a> Builder<'a> {
                 true => for_all.get_or_insert_with(|| self.waits(job, leg, are_needs_sound)).clone(),
                 false => self.waits(job, leg, are_needs_sound),
             };
-            let mut scope = LegScope { job, leg, waits, partners, index, total, hash: "".into() };
+            let mut scope = LegScope { job, leg, waits, partners, index, total, hash: no_hash.clone() };
             let folded = self.fold(&mut scope, wants_hash);
             self.hashes[position][at] = wants_hash.then(|| scope.hash.clone());
             match folded {

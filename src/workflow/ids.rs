@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::diagnostic::{Outcome, error};
 use crate::digest::Digest;
@@ -32,16 +32,20 @@ pub fn check_all<'a>(ids: impl Iterator<Item = &'a Node>, kind: &str) -> Outcome
 }
 
 /// Hands out the ids of one workflow. Where two jobs want one id, both get a hash, so order decides nothing.
-#[derive(Default)]
 pub struct Ids {
     wishes: FxHashMap<String, usize>,
     made_up: FxHashSet<String>,
 }
 
 impl Ids {
+    pub fn with_capacity(jobs: usize) -> Self {
+        Self { wishes: FxHashMap::with_capacity_and_hasher(jobs, FxBuildHasher), made_up: FxHashSet::default() }
+    }
+
     /// Every id must be announced before the first is claimed. That includes the template's own.
-    pub fn announce(&mut self, id: &str) {
-        *self.wishes.entry(id.to_ascii_lowercase()).or_default() += 1;
+    pub fn announce(&mut self, mut id: String) {
+        id.make_ascii_lowercase();
+        *self.wishes.entry(id).or_default() += 1;
     }
 
     /// What a cell's job is called unless that clashes or is too long.

@@ -3,7 +3,7 @@
 //! Most steps read one or two of a cell's values, so a large matrix has few different ones. The jobs then share
 //! the folded tree, and the writer copies its text.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -17,13 +17,21 @@ pub struct Memo<T> {
     /// The cell's keys that are read. `None` if something is read that differs for every leg.
     keys: Option<Vec<Rc<str>>>,
     reads_machine: bool,
+    /// The one result, if nothing of the cell is read.
+    for_all: OnceCell<T>,
     known: RefCell<FxHashMap<Box<[u64]>, T>>,
     scratch: RefCell<Vec<u64>>,
 }
 
 impl<T: Clone> Memo<T> {
     pub fn new() -> Self {
-        Self { keys: Some(Vec::new()), reads_machine: false, known: RefCell::default(), scratch: RefCell::default() }
+        Self {
+            keys: Some(Vec::new()),
+            reads_machine: false,
+            for_all: OnceCell::new(),
+            known: RefCell::default(),
+            scratch: RefCell::default(),
+        }
     }
 
     pub fn of(pattern: &Pattern) -> Self {
@@ -53,6 +61,9 @@ impl<T: Clone> Memo<T> {
 
     /// Without a leg it just folds. A fold that has a mistake is not kept, so that each cell reports it.
     pub fn get_or_fold(&self, leg: Option<&Leg>, faults: &mut Faults, fold: impl FnOnce(&mut Faults) -> T) -> T {
+        if let Some(known) = self.for_all.get().filter(|_| leg.is_some()) {
+            return known.clone();
+        }
         let mut fingerprint = self.scratch.borrow_mut();
         if leg.and_then(|leg| self.fingerprint(leg, &mut fingerprint)).is_none() {
             return fold(faults);
@@ -62,8 +73,10 @@ impl<T: Clone> Memo<T> {
         }
         let earlier_faults = faults.len();
         let folded = fold(faults);
-        if faults.len() == earlier_faults {
-            self.known.borrow_mut().insert(fingerprint[..].into(), folded.clone());
+        match faults.len() == earlier_faults {
+            true if fingerprint.is_empty() => _ = self.for_all.set(folded.clone()),
+            true => _ = self.known.borrow_mut().insert(fingerprint[..].into(), folded.clone()),
+            false => {}
         }
         folded
     }
@@ -74,8 +87,6 @@ impl<T: Clone> Memo<T> {
             Rc::as_ptr(shared).addr() as u64
         }
         fingerprint.clear();
-        // Never empty: glibc's `memcmp` takes a slow processor fault on an empty slice's dangling pointer.
-        fingerprint.push(0);
         for key in self.keys.as_ref().filter(|_| !leg.cell.has_expressions)? {
             fingerprint.extend(match leg.cell.values.find(key).map_or(&Value::Null, |node| node) {
                 Value::Null => [0, 0],

@@ -52,15 +52,25 @@ pub fn fits_literal_block(text: &str) -> bool {
     !is_blank(first_line) && !is_blank(last_line) && (is_simple || !text.chars().any(needs_escape))
 }
 
+/// The bytes that mean nothing special inside a plain scalar.
+static IS_ORDINARY: [bool; 256] = {
+    let mut table = [false; 256];
+    let mut byte = b' ';
+    while byte <= b'~' {
+        table[byte as usize] = !matches!(byte, b':' | b'#');
+        byte += 1;
+    }
+    table
+};
+
 /// A quick test that passes most workflow text. What fails it may still need no quotes.
 fn is_surely_plain(text: &str, in_flow: bool) -> bool {
     let bytes = text.as_bytes();
     let (Some(first), Some(last)) = (bytes.first(), bytes.last()) else { return false };
-    let is_ordinary = |byte: &u8| matches!(byte, b' '..=b'~') && !matches!(byte, b':' | b'#');
     let is_hidden_path = matches!(bytes, [b'.', b'/' | b'a'..=b'z', ..]);
     (first.is_ascii_alphanumeric() || matches!(first, b'$' | b'/' | b'_' | b'(') || is_hidden_path)
         && *last != b' '
-        && bytes.iter().fold(true, |all, byte| all & is_ordinary(byte))
+        && bytes.iter().all(|&byte| IS_ORDINARY[usize::from(byte)])
         && !(in_flow && has_flow_indicator(text))
         && !looks_typed(text)
 }
