@@ -23,13 +23,13 @@ enum Field {
     If,
     Strategy,
     Steps,
-    Other(Pattern, Memo<Option<Node>>),
+    Other(Pattern, Box<Memo<Option<Node>>>),
 }
 
 impl Field {
     fn other(pattern: Pattern) -> Self {
         let memo = Memo::of(&pattern);
-        Self::Other(pattern, memo)
+        Self::Other(pattern, Box::new(memo))
     }
 }
 
