@@ -16,9 +16,7 @@ use crate::workflow::Detail;
 pub fn difference(release: &Release, project: &Project, before: &Rendered, after: &Rendered) -> Option<String> {
     let [old, new] = [before, after].map(|own| inventory::checks(&own.workflows, &own.catalogue, Detail::Everything));
     let key = |check: &Check| {
-        let identity = check.cell.map(|own| Map(own.cell.identity().to_vec()));
-        let values = identity.or_else(|| check.run.values.as_deref().cloned()).unwrap_or_default();
-        let renamed = Map(values.iter().map(|entry| entry.with(release.renamed(&entry.node))).collect());
+        let renamed = Map(check.identity().iter().map(|entry| entry.with(release.renamed(&entry.node))).collect());
         format!("{} {} {}", check.workflow.path, check.job.origin, essence(&renamed, &after.catalogue))
     };
     let new: FxHashMap<String, &Check> = new.iter().map(|check| (key(check), check)).collect();

@@ -88,6 +88,11 @@ impl Matrices {
 }
 
 impl Matrix {
+    /// The cell made from a position of the product, unless it was dropped.
+    pub fn cell_at(&self, position: usize) -> Option<&Cell> {
+        Some(&self.cells[self.cells.binary_search_by_key(&position, |cell| cell.position).ok()?])
+    }
+
     /// `Some` if no cell has the path and it is not optional.
     pub fn missing(&self, path: &[Access]) -> Option<MissingPath> {
         find_missing(path, self.cells.iter().map(|cell| &*cell.values), &self.optional)

@@ -53,9 +53,7 @@ pub fn compare<'a>(before: &'a [Check<'a>], after: &'a [Check<'a>]) -> Changes<'
     // A template may have been renamed, or a job moved to another.
     let (moved, removed, added) = pair(removed, added, |check| check.run.check_name.clone());
     let identity = |check: &Check| {
-        let values =
-            check.cell.map(|own| Map(own.cell.identity().to_vec())).or_else(|| check.run.values.as_deref().cloned());
-        format!("{} {} {}", check.workflow.path, check.job.origin, Value::from(values.unwrap_or_default()).to_json())
+        format!("{} {} {}", check.workflow.path, check.job.origin, Value::from(check.identity()).to_json())
     };
     let (renamed, removed, added) = pair(removed, added, identity);
     let mut comparison = Comparison { changes: IndexMap::new() };

@@ -100,10 +100,7 @@ impl Explainer<'_> {
         let catalogue = &self.rendered.catalogue;
         let mut expansion = Expansion::new(declaration, &self.project.config.rules, catalogue).ok()?;
         let matrix = self.rendered.matrices.0.get(&declaration.name)?.as_ref();
-        let built = |position: usize| {
-            let cells = &matrix?.cells;
-            Some(&*cells[cells.binary_search_by_key(&position, |cell| cell.position).ok()?])
-        };
+        let built = |position: usize| matrix?.cell_at(position);
         let matches = |cell: &Cell| terms.iter().all(|term| term.accepts(&term.value(cell)));
         let mut out = String::new();
         let (mut present, mut dropped) = (0, 0);

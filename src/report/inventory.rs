@@ -21,6 +21,12 @@ impl Check<'_> {
         self.cell.map_or(&[], |cell| &cell.skipped_on)
     }
 
+    /// The values that tell it from the other checks of its job.
+    pub fn identity(&self) -> Map {
+        let of_cell = self.cell.map(|own| Map(own.cell.identity().to_vec()));
+        of_cell.or_else(|| self.run.values.as_deref().cloned()).unwrap_or_default()
+    }
+
     pub fn values(&self) -> Option<&Rc<Map>> {
         self.cell.map(|own| &own.cell.values).or(self.run.values.as_ref())
     }

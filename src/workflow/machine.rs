@@ -42,7 +42,7 @@ fn other_runner(job: &TemplateJob, leg: &Leg) -> Option<Diagnostic> {
 /// Rules run once for a matrix, before any job has a say.
 fn hidden_from_rules(job: &TemplateJob, leg: &Leg) -> Option<Diagnostic> {
     let matrix = job.strategy.matrix.filter(|matrix| matrix.has_rules_on_facts && job.reads_machine())?;
-    let own = &matrix.cells[matrix.cells.binary_search_by_key(&leg.cell.position, |cell| cell.position).ok()?];
+    let own = matrix.cell_at(leg.cell.position)?;
     let toolchain = |cell: &crate::matrix::Cell| cell.resolution().as_ref().ok().map(|platform| platform.toolchain());
     (toolchain(own) != toolchain(&leg.cell)).then(|| {
         warning("rules saw other facts than this job does, because it brings its own runner or container")

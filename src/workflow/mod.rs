@@ -173,6 +173,7 @@ pub fn render(file: FileId, path: String, setting: &Setting, diagnostics: &mut D
     })
 }
 
+/// Keeps the first list's allocation, which is often the only large one.
 fn joined(mut jobs: Vec<Job>, more: Vec<Job>) -> Vec<Job> {
     jobs.extend(more);
     jobs
