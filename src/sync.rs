@@ -2,7 +2,7 @@
 
 use crate::diagnostic::{Diagnostics, error, warning};
 use crate::project::{Files, Project};
-use crate::source::{Span, normalized};
+use crate::source::{Source, Span};
 use crate::workflow::{Workflow, header};
 
 pub enum Drift<'a> {
@@ -47,18 +47,15 @@ pub fn drifts<'a>(
         match diagnostics.take(files.text(path)) {
             Some(None) => drifts.push(Drift::Missing(workflow)),
             Some(Some(saved)) if saved == workflow.text => {}
-            Some(Some(saved)) if header::is_generated(path, &saved) => {
-                drifts.extend(
-                    Some(normalized(&saved))
-                        .filter(|text| *text != workflow.text)
-                        .map(|text| Drift::Stale(workflow, text)),
-                );
-            }
-            Some(Some(_)) => diagnostics.push(
-                error(format!("this template would replace {path}, which matrixgen did not write"))
-                    .at(Span::new(workflow.template, 0..0))
-                    .help("rename the template, or delete that workflow if the template is to take its place"),
-            ),
+            Some(Some(saved)) => match Source::new(path, saved) {
+                file if file.text == workflow.text => {}
+                file if header::is_generated(&file) => drifts.push(Drift::Stale(workflow, file.text)),
+                _ => diagnostics.push(
+                    error(format!("this template would replace {path}, which matrixgen did not write"))
+                        .at(Span::new(workflow.template, 0..0))
+                        .help("rename the template, or delete that workflow if the template is to take its place"),
+                ),
+            },
             None => {}
         }
     }
@@ -67,10 +64,10 @@ pub fn drifts<'a>(
         let is_expected = workflows.iter().any(|workflow| workflow.path == path);
         // A file that cannot be read is not shown to be ours, so it is left alone.
         if !is_expected
-            && let Ok(Some(saved)) = files.text(&path)
-            && header::is_generated(&path, &saved)
+            && let Ok(Some(file)) = files.source(&path)
+            && header::is_generated(&file)
         {
-            drifts.push(Drift::Orphaned { path, text: normalized(&saved) });
+            drifts.push(Drift::Orphaned { path, text: file.text });
         }
     }
     // A mistyped folder must not read as every template having been deleted.

@@ -63,9 +63,7 @@ pub fn diff(session: &Session, name: &str) -> Finished {
     let has = |workflows: &[Workflow], path: &str| workflows.iter().any(|own| own.path == path);
     let unrendered =
         paths.iter().filter(|path| !has(&then.workflows, path)).filter_map(|path| revision.source(path).ok()?);
-    let is_ours = |source: &crate::source::Source| {
-        has(&now.workflows, &source.path) || header::is_generated(&source.path, &source.text)
-    };
+    let is_ours = |source: &crate::source::Source| has(&now.workflows, &source.path) || header::is_generated(source);
     let committed: Vec<Workflow> = unrendered.filter(is_ours).filter_map(|source| Workflow::read(&source)).collect();
     then.workflows.extend(committed);
 

@@ -54,10 +54,8 @@ pub fn upgrade(session: &Session) -> Finished {
 fn in_handwritten_workflows(session: &Session, project: &Project, rendered: &Rendered) -> IndexSet<String> {
     let paths = session.disk.yaml_paths(&project.config.folders.workflows).unwrap_or_default();
     let sources = paths.iter().filter_map(|path| session.disk.source(path).ok()?);
-    let workflows: Vec<Workflow> = sources
-        .filter(|own| !header::is_generated(&own.path, &own.text))
-        .filter_map(|own| Workflow::read(&own))
-        .collect();
+    let workflows: Vec<Workflow> =
+        sources.filter(|own| !header::is_generated(own)).filter_map(|own| Workflow::read(&own)).collect();
     let line = |check: &inventory::Check| {
         let runner = rendered.catalogue.runner_at(&check.run.runs_on).filter(|runner| runner.status != Status::Live)?;
         Some(format!(
@@ -72,9 +70,8 @@ pub fn adopt(session: &Session) -> Finished {
     let (project, rendered) = session.render(&session.disk)?;
     let mut usages = Vec::new();
     for workflow in &rendered.workflows {
-        let Workflow { path, .. } = workflow;
-        let text = session.console.take(session.disk.text(path))?.filter(|text| header::is_generated(path, text));
-        usages.extend(text.map(|text| actions::usages(workflow, &text, &project.sources)).unwrap_or_default());
+        let file = session.console.take(session.disk.source(&workflow.path))?.filter(header::is_generated);
+        usages.extend(file.map(|file| actions::usages(workflow, &file.text, &project.sources)).unwrap_or_default());
     }
     let mut diagnostics = Diagnostics::default();
     let adoption = actions::adopt(&usages, &project.sources, &mut diagnostics);

@@ -41,7 +41,7 @@ pub fn plan(files: &dyn Files, project: &Project, paths: &[String], compacts_all
     let templates = files.yaml_paths(&project.config.folders.templates)?;
     for path in paths {
         let read = files.source(path).and_then(|source| match source {
-            Some(source) if !header::is_generated(path, &source.text) => {
+            Some(source) if !header::is_generated(&source) => {
                 Candidate::read(source, &project.config.folders, compacts_all)
             }
             _ => Ok(None),
