@@ -45,8 +45,7 @@ pub fn fold_case(text: &str) -> impl Iterator<Item = char> {
 /// Equality as GitHub has it for keys and text: ignoring case.
 #[inline]
 pub fn same_text(left: &str, right: &str) -> bool {
-    let is_same_beyond_ascii = || !left.is_ascii() && fold_case(left).eq(fold_case(right));
-    left.len() == right.len() && (left.eq_ignore_ascii_case(right) || is_same_beyond_ascii())
+    left.eq_ignore_ascii_case(right) || (!left.is_ascii() && !right.is_ascii() && fold_case(left).eq(fold_case(right)))
 }
 
 impl Value {

@@ -147,6 +147,7 @@ fn follows_githubs_documented_results() {
         ("null == false", "true"),
         ("' 0x10 ' == 16", "true"),
         ("'É' == 'é'", "true"),
+        ("'Ⱥ' == 'ⱥ'", "true"),
         ("true && '' || 'x'", "\"x\""),
         ("case(false, 1, true, '', 3)", "\"\""),
         ("1 < 2 == true", "true"),

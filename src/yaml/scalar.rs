@@ -67,10 +67,15 @@ static IS_ORDINARY: [bool; 256] = {
 fn is_surely_plain(text: &str, in_flow: bool) -> bool {
     let bytes = text.as_bytes();
     let (Some(first), Some(last)) = (bytes.first(), bytes.last()) else { return false };
+    let is_inside_a_word = |at: usize| match bytes[at] {
+        b':' => bytes.get(at + 1).is_some_and(|&next| next != b' '),
+        b'#' => at > 0 && bytes[at - 1] != b' ',
+        _ => false,
+    };
     let is_hidden_path = matches!(bytes, [b'.', b'/' | b'a'..=b'z', ..]);
     (first.is_ascii_alphanumeric() || matches!(first, b'$' | b'/' | b'_' | b'(') || is_hidden_path)
         && *last != b' '
-        && bytes.iter().all(|&byte| IS_ORDINARY[usize::from(byte)])
+        && bytes.iter().enumerate().all(|(at, &byte)| IS_ORDINARY[usize::from(byte)] || is_inside_a_word(at))
         && !(in_flow && has_flow_indicator(text))
         && !looks_typed(text)
 }
