@@ -45,11 +45,10 @@ fn needs_escape(char: char) -> bool {
 
 /// Whether a literal block (`|`) holds the text exactly, in every parser.
 pub fn fits_literal_block(text: &str) -> bool {
-    let last_line = text.trim_end_matches('\n').rsplit('\n').next().unwrap_or_default();
     let first_line = text.trim_start_matches('\n').split('\n').next().unwrap_or_default();
     let is_blank = |line: &str| line.trim_matches([' ', '\t']).is_empty();
     let is_simple = text.bytes().fold(true, |simple, byte| simple & (matches!(byte, b' '..=b'~') | (byte == b'\n')));
-    !is_blank(first_line) && !is_blank(last_line) && (is_simple || !text.chars().any(needs_escape))
+    !is_blank(first_line) && (is_simple || !text.chars().any(needs_escape))
 }
 
 /// The bytes that mean nothing special inside a plain scalar.

@@ -44,6 +44,12 @@ fn a_script_with_tabs_and_trailing_spaces_stays_a_block() {
 }
 
 #[test]
+fn a_script_whose_last_line_folded_to_spaces_stays_a_block() {
+    let tree = Map::of([("run", "cmake . \\\n  \n".into()), ("shell", "bash".into())]);
+    assert_eq!(to_text(&tree.into()), "run: |\n  cmake . \\\n    \nshell: bash\n");
+}
+
+#[test]
 fn scalars_are_typed_as_github_types_them() {
     let tree = read_back("[~, True, on, 3.10, 017, 0o17, 0x1F, 1e3, 2027-01-02, 1_000, 0X1F, '1', !!str 2]");
     assert_eq!(tree.to_json().to_string(), r#"[null,true,"on",3.1,17,15,31,1000,"2027-01-02","1_000","0X1F","1","2"]"#);
