@@ -24,28 +24,26 @@ enum Remark {
     Help(String),
 }
 
+/// Boxed, because nearly every function returns an [`Outcome`], and would copy room for all of this.
 #[derive(Clone, Debug)]
-pub struct Diagnostic {
-    pub severity: Severity,
-    /// Must not name the cell: equal titles at one place are one mistake.
-    pub title: String,
+pub struct Diagnostic(Box<Parts>);
+
+#[derive(Clone, Debug)]
+struct Parts {
+    severity: Severity,
+    title: String,
     span: Span,
     /// The part of the span to underline. It is searched for, as YAML's quoting and folding shift offsets.
     word: Option<Box<str>>,
     remarks: Vec<Remark>,
-    /// The template job that has to change.
-    pub job: Option<Rc<str>>,
+    job: Option<Rc<str>>,
 }
 
+/// The title must not name the cell: equal titles at one place are one mistake.
+#[cold]
 pub fn error(title: impl Into<String>) -> Diagnostic {
-    Diagnostic {
-        severity: Severity::Error,
-        title: title.into(),
-        span: Span::NONE,
-        word: None,
-        remarks: Vec::new(),
-        job: None,
-    }
+    let (severity, title) = (Severity::Error, title.into());
+    Diagnostic(Box::new(Parts { severity, title, span: Span::NONE, word: None, remarks: Vec::new(), job: None }))
 }
 
 /// A parser's complaint. Text pasted from a web page often has a cause that cannot be seen.
@@ -57,47 +55,60 @@ pub fn syntax_error(format: &str, complaint: &str, text: &str, span: Span) -> Di
     }
 }
 
+#[cold]
 pub fn warning(title: impl Into<String>) -> Diagnostic {
-    Diagnostic { severity: Severity::Warning, ..error(title) }
+    error(title).with_severity(Severity::Warning)
 }
 
 impl Diagnostic {
-    /// Places the diagnostic, unless a stage nearer to the cause has.
-    pub fn at(mut self, span: Span) -> Self {
-        self.span = self.span.or(span);
+    pub fn with_severity(mut self, severity: Severity) -> Self {
+        self.0.severity = severity;
         self
     }
 
+    /// Places the diagnostic, unless a stage nearer to the cause has.
+    pub fn at(mut self, span: Span) -> Self {
+        self.0.span = self.0.span.or(span);
+        self
+    }
+
+    #[cold]
     pub fn word(mut self, word: impl Display) -> Self {
-        if self.word.is_none() && self.span.is_none() {
-            self.word = Some(word.to_string().into());
+        if self.0.word.is_none() && self.0.span.is_none() {
+            self.0.word = Some(word.to_string().into());
         }
         self
     }
 
+    #[cold]
     pub fn related(self, span: Span, label: impl Into<String>) -> Self {
         self.remark(Remark::Related(span, label.into()))
     }
 
+    #[cold]
     pub fn note(self, note: impl Into<String>) -> Self {
         self.remark(Remark::Note(note.into()))
     }
 
+    #[cold]
     pub fn help(self, help: impl Into<String>) -> Self {
         self.remark(Remark::Help(help.into()))
     }
 
+    #[cold]
     fn remark(mut self, remark: Remark) -> Self {
-        self.remarks.push(remark);
+        self.0.remarks.push(remark);
         self
     }
 
+    #[cold]
     pub fn blame(mut self, job: &Rc<str>) -> Self {
-        self.job.get_or_insert_with(|| job.clone());
+        self.0.job.get_or_insert_with(|| job.clone());
         self
     }
 
     /// Adds the nearest spelling of `written`, or else the choices.
+    #[cold]
     pub fn suggest<S: AsRef<str>>(self, written: &str, choices: impl IntoIterator<Item = S>) -> Self {
         let mut seen = FxHashSet::default();
         let choices: Vec<S> = choices.into_iter().filter(|choice| seen.insert(choice.as_ref().to_owned())).collect();
@@ -108,39 +119,53 @@ impl Diagnostic {
         }
     }
 
+    pub fn severity(&self) -> Severity {
+        self.0.severity
+    }
+
+    pub fn title(&self) -> &str {
+        &self.0.title
+    }
+
+    /// The template job that has to change.
+    pub fn job(&self) -> Option<&Rc<str>> {
+        self.0.job.as_ref()
+    }
+
     pub fn span(&self) -> Span {
-        self.span
+        self.0.span
     }
 
     /// The exact place to underline.
     pub fn place(&self, sources: &Sources) -> Span {
-        let (Some(word), Some(text)) = (&self.word, sources.text_at(self.span)) else { return self.span };
+        let (Some(word), Some(text)) = (&self.0.word, sources.text_at(self.0.span)) else { return self.0.span };
         let is_name = |char: char| char.is_alphanumeric() || matches!(char, '_' | '-');
         let (text, word) = (text.to_ascii_lowercase(), word.to_ascii_lowercase());
         let mut hits = text.match_indices(&word).map(|(at, _)| at);
         let whole =
             hits.clone().find(|&at| !text[..at].ends_with(is_name) && !text[at + word.len()..].starts_with(is_name));
-        whole.or_else(|| hits.next()).map_or(self.span, |at| {
-            let start = self.span.start() + at;
-            Span::new(self.span.file, start..start + word.len())
+        whole.or_else(|| hits.next()).map_or(self.0.span, |at| {
+            let start = self.0.span.start() + at;
+            Span::new(self.0.span.file, start..start + word.len())
         })
     }
 
     /// Notes and help as plain lines.
     pub fn advice(&self) -> impl Iterator<Item = &str> {
-        self.remarks.iter().filter_map(|remark| match remark {
+        self.0.remarks.iter().filter_map(|remark| match remark {
             Remark::Note(text) | Remark::Help(text) => Some(text.as_str()),
             Remark::Related(..) => None,
         })
     }
 
     /// With colour codes, which the command layer strips where they are not wanted.
+    #[cold]
     pub fn render(&self, sources: &Sources) -> String {
-        let level = if self.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
-        let mut group = Group::with_title(level.primary_title(&self.title));
+        let level = if self.0.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
+        let mut group = Group::with_title(level.primary_title(&self.0.title));
         let place = self.place(sources);
         let mut marks = vec![(place, AnnotationKind::Primary.span(place.range()))];
-        for remark in &self.remarks {
+        for remark in &self.0.remarks {
             if let Remark::Related(span, label) = remark {
                 marks.push((*span, AnnotationKind::Context.span(span.range()).label(label)));
             }
@@ -156,7 +181,7 @@ impl Diagnostic {
                 None => group,
             };
         }
-        let messages = self.remarks.iter().filter_map(|remark| match remark {
+        let messages = self.0.remarks.iter().filter_map(|remark| match remark {
             Remark::Note(text) => Some(Level::NOTE.message(printable(text))),
             Remark::Help(text) => Some(Level::HELP.message(printable(text))),
             Remark::Related(..) => None,
@@ -222,9 +247,10 @@ impl Diagnostics {
         entry.cells.insert(position);
     }
 
+    #[cold]
     fn entry(&mut self, diagnostic: Diagnostic) -> &mut Reported {
-        self.errors += usize::from(diagnostic.severity == Severity::Error);
-        let key = (diagnostic.span, diagnostic.title.clone(), diagnostic.word.clone());
+        self.errors += usize::from(diagnostic.0.severity == Severity::Error);
+        let key = (diagnostic.0.span, diagnostic.0.title.clone(), diagnostic.0.word.clone());
         self.reported.entry(key).or_insert_with(|| Reported {
             diagnostic,
             first_cell: None,
@@ -247,7 +273,7 @@ impl Diagnostics {
     }
 
     pub fn errors(&self) -> impl Iterator<Item = &Diagnostic> {
-        self.reported.values().map(|own| &own.diagnostic).filter(|own| own.severity == Severity::Error)
+        self.reported.values().map(|own| &own.diagnostic).filter(|own| own.0.severity == Severity::Error)
     }
 
     /// Warnings first, so that errors stay on the screen, and each kind in source order.
@@ -256,12 +282,12 @@ impl Diagnostics {
             if let Some(cell) = first_cell {
                 let others = cells.len() - 1;
                 let more = if others == 0 { String::new() } else { format!(" and {others} more") };
-                diagnostic.remarks.insert(0, Remark::Note(format!("in cell {cell}{more}")));
+                diagnostic.0.remarks.insert(0, Remark::Note(format!("in cell {cell}{more}")));
             }
             diagnostic
         };
         let mut all: Vec<Diagnostic> = self.reported.into_values().map(finish).collect();
-        all.sort_by_key(|diagnostic| (diagnostic.severity == Severity::Error, diagnostic.span));
+        all.sort_by_key(|diagnostic| (diagnostic.0.severity == Severity::Error, diagnostic.0.span));
         all
     }
 }

@@ -78,7 +78,7 @@ impl Console {
         let has_errors = diagnostics.has_errors();
         let all = diagnostics.into_sorted();
         let mut text = String::new();
-        for own in all.chunk_by(|left, right| left.severity == right.severity) {
+        for own in all.chunk_by(|left, right| left.severity() == right.severity()) {
             for diagnostic in own.iter().take(MOST_DIAGNOSTICS) {
                 text += &format!("{}\n\n", diagnostic.render(sources));
                 let place = diagnostic.place(sources);
@@ -86,9 +86,9 @@ impl Console {
                 let range = source
                     .map_or([(1, 1); 2], |source| [place.start(), place.end()].map(|offset| source.position(offset)));
                 let message =
-                    [&*diagnostic.title].into_iter().chain(diagnostic.advice()).collect::<Vec<_>>().join("\n");
+                    [diagnostic.title()].into_iter().chain(diagnostic.advice()).collect::<Vec<_>>().join("\n");
                 self.annotate(
-                    &Annotation { severity: diagnostic.severity, path: source.map(|own| &*own.path), range, message },
+                    &Annotation { severity: diagnostic.severity(), path: source.map(|own| &*own.path), range, message },
                     root,
                 );
             }

@@ -51,7 +51,7 @@ pub fn plan(files: &dyn Files, project: &Project, paths: &[String], compacts_all
                 skipped.push((path.clone(), format!("{} exists already", candidate.template_path)));
             }
             Ok(candidate) => candidates.extend(candidate),
-            Err(fault) => skipped.push((path.clone(), fault.title)),
+            Err(fault) => skipped.push((path.clone(), fault.title().to_owned())),
         }
     }
     let existing = files.source(config::FILE_NAME)?.unwrap_or_else(|| Source::new(config::FILE_NAME, String::new()));
@@ -86,7 +86,7 @@ fn try_forms(files: &dyn Files, candidates: &mut [Candidate]) -> Outcome<()> {
     let mut shared = Diagnostics::default();
     let mut project = Project::load(files, &mut shared);
     if project.config_file.is_none() {
-        let reason = shared.errors().next().map_or(String::new(), |fault| fault.title.clone());
+        let reason = shared.errors().next().map_or(String::new(), |fault| fault.title().to_owned());
         return Err(error(format!("cannot add to {}", config::FILE_NAME))
             .note(reason)
             .help("write its matrices as `[matrix.NAME]` tables"));
@@ -104,11 +104,11 @@ fn try_forms(files: &dyn Files, candidates: &mut [Candidate]) -> Outcome<()> {
     for (position, workflow, diagnostics) in attempts {
         let candidate = &mut candidates[position];
         let broken = |name: &str| rendered.matrices.0.get(name).is_some_and(Option::is_none);
-        if candidate.keep_inline_where(broken, shared.errors().next().map_or("", |fault| &fault.title)) {
+        if candidate.keep_inline_where(broken, shared.errors().next().map_or("", |fault| fault.title())) {
             continue;
         }
         let mut objections: Vec<(Option<Rc<str>>, String)> =
-            diagnostics.errors().map(|fault| (fault.job.clone(), fault.title.clone())).collect();
+            diagnostics.errors().map(|fault| (fault.job().cloned(), fault.title().to_owned())).collect();
         if let Some(workflow) = &workflow {
             objections = proof::differences(&candidate.document.root, workflow, &rendered.catalogue);
         }

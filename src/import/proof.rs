@@ -13,7 +13,7 @@ use crate::yaml;
 pub fn differences(old: &Node, workflow: &Workflow, catalogue: &Catalogue) -> Vec<(Option<Rc<str>>, String)> {
     let new = match yaml::read(&workflow.text, FileId::NONE) {
         Ok(document) => document.root,
-        Err(fault) => return vec![(None, fault.title)],
+        Err(fault) => return vec![(None, fault.title().to_owned())],
     };
     let jobs = |root: &Node| root.get("jobs").and_then(|jobs| jobs.as_map()).cloned().unwrap_or_default();
     let (old_jobs, new_jobs) = (jobs(old), jobs(&new));

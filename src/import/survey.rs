@@ -29,7 +29,7 @@ pub fn examine(site: &mut Site, job: &Entry, workflow: &Node) {
     let cells = match Declaration::from_native(&job.key, &site.matrix.node).and_then(|own| native_cells(&own)) {
         Ok(cells) if cells.is_empty() => return site.form = Form::Inline("it has no job".to_owned()),
         Ok(cells) => cells,
-        Err(fault) => return site.form = Form::Inline(fault.title),
+        Err(fault) => return site.form = Form::Inline(fault.title().to_owned()),
     };
     // JavaScript moves such keys to the front, so tools disagree on the check names and neither order can be trusted.
     let is_numbered = |key: &Rc<str>| key.parse::<u32>().is_ok();

@@ -85,7 +85,7 @@ fn attempt(
     let mut diagnostics = Diagnostics::default();
     let (upgraded, after) = Project::render_leniently(&Changed { base: files, changes: &changes }, &mut diagnostics);
     if let Some(fault) = diagnostics.errors().next() {
-        return Err(format!("after the move, {}", fault.title));
+        return Err(format!("after the move, {}", fault.title()));
     }
     let mut uses = after.workflows.iter().flat_map(|workflow| &workflow.aging_runners.0);
     if let Some((&span, _)) = uses.find(|(_, runner)| release.has(runner)) {

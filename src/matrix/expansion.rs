@@ -47,7 +47,7 @@ impl Cause {
             Self::Skipped(rule) => {
                 format!("skipped by a rule{}", rule.reason.as_ref().map_or(String::new(), |why| format!(": {why}")))
             }
-            Self::Unavailable(failure) => format!("unavailable: {}", failure.diagnostic.title),
+            Self::Unavailable(failure) => format!("unavailable: {}", failure.diagnostic.title()),
         }
     }
 }

@@ -29,9 +29,7 @@ pub fn check<'a>(config: &'a Config, catalogue: &Catalogue, diagnostics: &mut Di
                 if let (Expr::Read(Context::Matrix, path), Some(severity)) = (part, severity)
                     && let Some(missing) = find_missing(path, known.iter(), &optional)
                 {
-                    let mut fault = missing.diagnostic(part).at(span);
-                    fault.severity = severity;
-                    diagnostics.push(fault);
+                    diagnostics.push(missing.diagnostic(part).at(span).with_severity(severity));
                 }
             });
         }

@@ -148,7 +148,7 @@ impl Explainer<'_> {
             lines.push(printable(&format!(
                 "{}: no facts: {}",
                 self.location(failure.diagnostic.span()),
-                failure.diagnostic.title
+                failure.diagnostic.title()
             )));
         }
         if let Some(sample) = matrix.and_then(|matrix| matrix.sample.as_ref()) {

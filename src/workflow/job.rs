@@ -135,7 +135,7 @@ impl<'a> TemplateJob<'a> {
                     .help("add one, or name a matrix whose cells have an `os`"),
             );
         }
-        (is_whole && faults.iter().all(|fault| fault.severity != Severity::Error)).then_some(job)
+        (is_whole && faults.iter().all(|fault| fault.severity() != Severity::Error)).then_some(job)
     }
 
     pub fn reads_machine(&self) -> bool {

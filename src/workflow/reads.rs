@@ -22,9 +22,9 @@ pub fn check(job: &TemplateJob, earlier: &[Option<TemplateJob>], written_jobs: &
         let mut found = catalogue.misreads(expr);
         expr.walk(&mut |part| found.extend(check_path(part, job, earlier, written_jobs)));
         for fault in found {
-            let is_repeat = reported.contains(&fault.title);
+            let is_repeat = reported.contains(fault.title());
             if arguments.contains(&span) {
-                reported.insert(fault.title.clone());
+                reported.insert(fault.title().to_owned());
             } else if is_repeat {
                 continue;
             }
