@@ -1,7 +1,4 @@
-//! Links the optimised Linux binary statically. Loading shared libraries takes a third of a usual run.
-//!
-//! The usual switch, `-C target-feature=+crt-static`, cannot be set by a package, and without `--target` it breaks
-//! procedural macros. So this gives the linker a folder in which the libraries that Rust asks for are the static ones.
+//! Links the optimised Linux binary so that it starts quickly, which is most of a usual run.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -12,21 +9,39 @@ const LIBRARIES: [(&str, &[&str]); 3] =
     [("c", &["libc.a", "libgcc_eh.a", "libgcc.a"]), ("m", &["libm.a"]), ("gcc_s", &["libgcc_eh.a", "libgcc.a"])];
 
 fn main() {
-    println!("cargo::rerun-if-changed=build.rs");
+    println!("cargo::rerun-if-changed=build.rs\ncargo::rerun-if-changed=link/order.ld");
     let variable = |name: &str| env::var(name).unwrap_or_default();
-    let is_plain_glibc_build = variable("HOST") == variable("TARGET")
+    let (folder, flags) = (PathBuf::from(variable("OUT_DIR")), variable("CARGO_ENCODED_RUSTFLAGS"));
+    let is_linked_by_cc = variable("HOST") == variable("TARGET")
         && variable("TARGET").ends_with("-linux-gnu")
         && variable("RUSTC_LINKER").is_empty()
-        && variable("CARGO_ENCODED_RUSTFLAGS").is_empty();
-    let folder = variable("OUT_DIR");
-    // Some distributions ship no static C library. The binary is then linked as usual.
-    if variable("PROFILE") == "release" && is_plain_glibc_build && write_stand_ins(Path::new(&folder)).is_some() {
-        for argument in ["-static", "-no-pie", &format!("-L{folder}")] {
-            println!("cargo::rustc-link-arg-bins={argument}");
-        }
+        && !flags.contains("link");
+    if variable("PROFILE") != "release" || !is_linked_by_cc {
+        return;
     }
+    // Where either step cannot be taken, the binary is linked as usual.
+    let mut arguments = Vec::new();
+    if flags.is_empty() && write_stand_ins(&folder).is_some() {
+        arguments.extend(["-static".to_owned(), "-no-pie".to_owned(), format!("-L{}", folder.display())]);
+    }
+    let order = format!("-T{}/link/order.ld", variable("CARGO_MANIFEST_DIR"));
+    if is_accepted(&order, &folder) {
+        arguments.extend([order, "-Wl,--wrap=_dl_get_origin".to_owned()]);
+        println!("cargo::rustc-cfg=quick_start");
+    }
+    arguments.iter().for_each(|argument| println!("cargo::rustc-link-arg-bins={argument}"));
 }
 
+/// GNU ld and LLD take a script that adds to their own. gold and mold do not.
+fn is_accepted(script: &str, folder: &Path) -> bool {
+    let trial =
+        Command::new("cc").args(["-shared", "-xc", "/dev/null", script, "-o"]).arg(folder.join("trial")).output();
+    trial.is_ok_and(|trial| trial.status.success())
+}
+
+/// Loading shared libraries would take a third of a run. The usual switch, `-C target-feature=+crt-static`, cannot
+/// be set by a package, and without `--target` it breaks procedural macros. So the linker gets a folder in which the
+/// libraries that Rust asks for are the static ones. Some distributions ship none.
 fn write_stand_ins(folder: &Path) -> Option<()> {
     for (name, archives) in LIBRARIES {
         let paths: Vec<PathBuf> = archives.iter().map(|archive| locate(archive)).collect::<Option<_>>()?;

@@ -4,9 +4,9 @@ use std::fmt::Display;
 use std::rc::Rc;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
-use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
+use crate::ordered::IndexMap;
 use crate::source::{Sources, Span};
 
 pub type Outcome<T> = Result<T, Diagnostic>;
@@ -146,7 +146,7 @@ impl Diagnostic {
             hits.clone().find(|&at| !text[..at].ends_with(is_name) && !text[at + word.len()..].starts_with(is_name));
         whole.or_else(|| hits.next()).map_or(self.0.span, |at| {
             let start = self.0.span.start() + at;
-            Span::new(self.0.span.file, start..start + word.len())
+            Span::new(self.0.span.file(), start..start + word.len())
         })
     }
 
@@ -170,9 +170,9 @@ impl Diagnostic {
                 marks.push((*span, AnnotationKind::Context.span(span.range()).label(label)));
             }
         }
-        let mut by_file: IndexMap<_, Vec<_>> = IndexMap::new();
+        let mut by_file: IndexMap<_, Vec<_>> = IndexMap::default();
         for (span, mark) in marks {
-            by_file.entry(span.file).or_default().push(mark);
+            by_file.entry(span.file()).or_default().push(mark);
         }
         for (file, marks) in by_file {
             group = match sources.get(file) {

@@ -17,6 +17,7 @@ mod limits;
 mod maintain;
 mod matrix;
 mod number;
+mod ordered;
 mod project;
 mod report;
 mod source;

@@ -1,5 +1,11 @@
 //! The `matrixgen` command.
 
+#![cfg_attr(all(quick_start, not(test)), no_main)]
+
+#[cfg(all(quick_start, not(test)))]
+mod quick_start;
+
+#[cfg(not(all(quick_start, not(test))))]
 fn main() -> std::process::ExitCode {
-    matrixgen::run()
+    matrixgen::run().into()
 }

@@ -7,6 +7,7 @@ use std::rc::Rc;
 use crate::catalogue::Catalogue;
 use crate::config::{self, Config};
 use crate::diagnostic::{Diagnostics, Outcome, error};
+use crate::limits;
 use crate::matrix::Matrices;
 use crate::source::{FileId, Source, Sources, Span};
 use crate::workflow::{self, Recipes, Setting, Workflow};
@@ -21,7 +22,9 @@ pub trait Files {
     fn list(&self, folder: &str) -> io::Result<Vec<String>>;
 
     fn text(&self, path: &str) -> Outcome<Option<String>> {
-        self.read(path).map_err(|fault| error(format!("cannot read {path}: {fault}")))
+        let within_limit = |text: String| check_size(text.len() as u64).map(|()| text);
+        let text = self.read(path).and_then(|text| text.map(within_limit).transpose());
+        text.map_err(|fault| error(format!("cannot read {path}: {fault}")))
     }
 
     fn source(&self, path: &str) -> Outcome<Option<Source>> {
@@ -39,6 +42,13 @@ pub trait Files {
         names.sort();
         Ok(names.iter().map(|name| format!("{folder}/{name}")).collect())
     }
+}
+
+pub fn check_size(bytes: u64) -> io::Result<()> {
+    if bytes > limits::SOURCE_BYTES as u64 {
+        return Err(io::Error::other(format!("it is larger than the limit of {} bytes", limits::SOURCE_BYTES)));
+    }
+    Ok(())
 }
 
 /// Texts by path.

@@ -2,22 +2,23 @@
 
 use std::ops::Range;
 
+use crate::limits;
+
 /// Which of the [`Sources`] a span lies in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct FileId(u32);
 
 impl FileId {
     /// For text that is in no file of the user's.
-    pub const NONE: Self = Self(u32::MAX);
+    pub const NONE: Self = Self(u32::MAX >> (2 * OFFSET_BITS - u32::BITS));
 }
 
-/// A byte range in [`Source::text`].
+const OFFSET_BITS: u32 = limits::SOURCE_BYTES.ilog2() + 1;
+const OFFSET_MASK: u64 = (1 << OFFSET_BITS) - 1;
+
+/// A byte range in [`Source::text`]. Every key and value has one, so file, start and end share a word.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Span {
-    pub file: FileId,
-    start: u32,
-    end: u32,
-}
+pub struct Span(u64);
 
 impl Default for Span {
     fn default() -> Self {
@@ -26,19 +27,23 @@ impl Default for Span {
 }
 
 impl Span {
-    pub const NONE: Self = Self { file: FileId::NONE, start: 0, end: 0 };
+    pub const NONE: Self = Self::new(FileId::NONE, 0..0);
 
-    /// Sources are limited to far less than 4 GiB, so offsets fit.
-    pub fn new(file: FileId, range: Range<usize>) -> Self {
-        Self { file, start: range.start as u32, end: range.end as u32 }
+    pub const fn new(file: FileId, range: Range<usize>) -> Self {
+        let (start, end) = (range.start as u64 & OFFSET_MASK, range.end as u64 & OFFSET_MASK);
+        Self((file.0 as u64) << (2 * OFFSET_BITS) | start << OFFSET_BITS | end)
+    }
+
+    pub fn file(self) -> FileId {
+        FileId((self.0 >> (2 * OFFSET_BITS)) as u32)
     }
 
     pub fn start(self) -> usize {
-        self.start as usize
+        (self.0 >> OFFSET_BITS & OFFSET_MASK) as usize
     }
 
     pub fn end(self) -> usize {
-        self.end as usize
+        (self.0 & OFFSET_MASK) as usize
     }
 
     pub fn range(self) -> Range<usize> {
@@ -46,7 +51,7 @@ impl Span {
     }
 
     pub fn is_none(self) -> bool {
-        self.file == FileId::NONE
+        self.file() == FileId::NONE
     }
 
     pub fn or(self, other: Self) -> Self {
@@ -54,7 +59,7 @@ impl Span {
     }
 
     pub fn contains(self, other: Self) -> bool {
-        self.file == other.file && self.start <= other.start && other.end <= self.end
+        self.file() == other.file() && self.start() <= other.start() && other.end() <= self.end()
     }
 }
 
@@ -154,12 +159,12 @@ impl Sources {
     }
 
     pub fn text_at(&self, span: Span) -> Option<&str> {
-        self.get(span.file)?.text.get(span.range())
+        self.get(span.file())?.text.get(span.range())
     }
 
     /// `path:line`.
     pub fn location(&self, span: Span) -> Option<String> {
-        let source = self.get(span.file)?;
+        let source = self.get(span.file())?;
         Some(format!("{}:{}", source.path, source.position(span.start()).0))
     }
 }

@@ -49,8 +49,8 @@ def shared_folder() -> Path:
 def published_copy() -> Path:
     """This project as a repository of its own, with any uncommitted changes."""
     copy = shared_folder() / "matrixgen"
-    shutil.copytree(ROOT / "src", copy / "src")
-    shutil.copytree(ROOT / "benches", copy / "benches")
+    for folder in ("src", "benches", "link"):
+        shutil.copytree(ROOT / folder, copy / folder)
     for file in filter(Path.is_file, ROOT.iterdir()):
         shutil.copy2(file, copy)
     commit(copy)

@@ -97,7 +97,7 @@ impl Platform {
             "os" => os()?.name().into(),
             "version" if runner.version.is_empty() => return Err(unknown(name)),
             "version" => runner.version.into(),
-            "arch" => runner.arch.ok_or_else(|| unknown(name))?.name.into(),
+            "arch" => runner.arch().ok_or_else(|| unknown(name))?.name.into(),
             "retired" => (runner.status == Status::Retired).into(),
             // On Windows it comes with Git, and this spelling also works in PowerShell, the default shell there.
             "cores" => if os()? == Os::Macos { "$(sysctl -n hw.logicalcpu)" } else { "$(nproc)" }.into(),

@@ -98,7 +98,7 @@ pub(super) fn resolve(
             None => with_arch(catalogue, release, wanted),
         };
         let attempt = settle(catalogue, runner, release, &order, host.unwrap_or(place).span);
-        if matches!(&attempt, Ok(platform) if wanted.is_none() || platform.runner.arch == wanted) {
+        if matches!(&attempt, Ok(platform) if wanted.is_none() || platform.runner.arch() == wanted) {
             return attempt;
         }
         attempts.push(attempt);
@@ -156,7 +156,7 @@ fn candidates<'a>(catalogue: &'a Catalogue, node: &Node) -> Outcome<Vec<&'a Rc<R
 }
 
 fn with_arch<'a>(catalogue: &'a Catalogue, runner: &'a Rc<Runner>, arch: Option<&Arch>) -> &'a Rc<Runner> {
-    let sibling = catalogue.runner(runner.sibling).filter(|sibling| runner.arch != arch && sibling.arch == arch);
+    let sibling = catalogue.runner(runner.sibling).filter(|sibling| runner.arch() != arch && sibling.arch() == arch);
     sibling.unwrap_or(runner)
 }
 
@@ -165,7 +165,7 @@ fn forced<'a>(catalogue: &'a Catalogue, release: &'a Rc<Runner>, host: &Node) ->
     let name = word(host, "`host`")?;
     let arch = Arch::named_on(&name, release.os).filter(|_| catalogue.runner(&name).is_none());
     let runner = if arch.is_some() { with_arch(catalogue, release, arch) } else { candidates(catalogue, host)?[0] };
-    if arch.is_some() && runner.arch != arch {
+    if arch.is_some() && runner.arch() != arch {
         return Err(unavailable(error(format!("`{}` has no {name} runner", release.label)).at(host.span)));
     }
     match runner.os.zip(release.os) {
@@ -188,10 +188,10 @@ fn settle(catalogue: &Catalogue, runner: &Rc<Runner>, release: &Runner, order: &
         target,
         compiler,
     };
-    let (target, compiler) = match runner.os.zip(runner.arch) {
+    let (target, compiler) = match runner.os.zip(runner.arch()) {
         Some((os, host)) => {
             check_systems(runner, os, order)?;
-            let target = Target::new(os, host, release.arch.unwrap_or(host), order)?;
+            let target = Target::new(os, host, release.arch().unwrap_or(host), order)?;
             let compiler = match compiler::choose(catalogue, runner, &target, order) {
                 Err(failure) if order.compiler.is_some() || order.msystem.is_some() => {
                     let named =

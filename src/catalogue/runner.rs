@@ -24,7 +24,8 @@ pub struct Runner {
     /// `None` when it is the label.
     custom_runs_on: Option<Node>,
     pub os: Option<Os>,
-    pub arch: Option<&'static Arch>,
+    /// Its name. Looking it up reads a table that a plain matrix never needs.
+    arch: &'static str,
     /// This and the other fixed text is empty for the user's own runners. `runners.txt` explains it.
     pub version: &'static str,
     pub image: &'static str,
@@ -45,7 +46,7 @@ impl Runner {
         let [label, os, version, arch, image, price, status, end, successor, sibling] = row;
         Self {
             os: Os::named(os),
-            arch: Arch::named(arch),
+            arch,
             version,
             image,
             end,
@@ -68,7 +69,7 @@ impl Runner {
             span: Span::NONE,
             custom_runs_on: None,
             os: None,
-            arch: None,
+            arch: "",
             version: "",
             image: "",
             end: "",
@@ -82,11 +83,16 @@ impl Runner {
         }
     }
 
+    pub fn arch(&self) -> Option<&'static Arch> {
+        Arch::named(self.arch)
+    }
+
     pub fn runs_on(&self) -> Value {
         self.custom_runs_on.as_ref().map_or_else(|| self.label.clone().into(), |node| node.value.clone())
     }
 
     /// Applies one key of `[runners.NAME]`.
+    #[inline(never)]
     pub(super) fn correct(&mut self, entry: &Entry) -> Outcome<()> {
         let node = &entry.node;
         let what = format!("`{}`", entry.key);
@@ -108,7 +114,7 @@ impl Runner {
             "arch" => {
                 let name = node.expect_text(&what)?;
                 let arch = Arch::named_on(name, self.os);
-                self.arch = Some(arch.ok_or_else(|| unknown("architecture", name).suggest(name, Arch::spellings()))?);
+                self.arch = arch.ok_or_else(|| unknown("architecture", name).suggest(name, Arch::spellings()))?.name;
             }
             "compilers" => self.compilers = Some(node.items().iter().map(Request::parse).collect::<Outcome<_>>()?),
             "price" => {

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use clap::{Parser, Subcommand, ValueEnum};
+use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
 
 use crate::report::explain::Term;
 
@@ -26,9 +26,21 @@ impl Arguments {
         let command = match &words[..] {
             [_, word] if word == "generate" => Command::Generate { watch: false, keep_bumps: false },
             [_, word] if word == "check" => Command::Check,
-            _ => return Self::parse_from(words),
+            _ => return Self::of_words(words),
         };
         Self { directory: None, command }
+    }
+
+    #[inline(never)]
+    fn of_words(words: Vec<OsString>) -> Self {
+        Self::parse_from(words)
+    }
+
+    #[inline(never)]
+    pub fn completions(shell: clap_complete::Shell) -> Vec<u8> {
+        let mut script = Vec::new();
+        clap_complete::generate(shell, &mut Self::command(), "matrixgen", &mut script);
+        script
     }
 }
 

@@ -4,6 +4,7 @@ use super::console::Annotation;
 use super::{Finished, Session, Stop, generate};
 use crate::diagnostic::{Severity, printable};
 use crate::maintain::actions::differ_only_in_versions;
+use crate::project::Project;
 use crate::report::markup::{self, BOLD, coloured_diff, fenced, markdown, styled};
 use crate::sync::Drift;
 
@@ -19,16 +20,21 @@ const ADOPT: &str = "Only action versions differ. If a bot changed them in the g
 pub fn run(session: &Session) -> Finished {
     let (project, rendered) = session.render_for_good()?;
     let drifts = generate::drifts(session, &session.disk, project, rendered)?;
-    let console = session.console;
     if drifts.is_empty() {
-        console.say(&generate::all_current(rendered));
+        session.console.say(&generate::all_current(rendered));
         return Ok(());
     }
+    show(session, project, &drifts).and(Err(Stop::Stale))
+}
+
+#[inline(never)]
+fn show(session: &Session, project: &Project, drifts: &[Drift]) -> Finished {
+    let console = session.console;
     let is_bump =
         |drift: &Drift| matches!(drift, Drift::Stale(workflow, text) if differ_only_in_versions(&workflow.text, text));
     let advice = if drifts.iter().all(is_bump) { ADOPT } else { GENERATE };
     let (mut shown, mut summary) = (String::new(), format!("### Workflows are out of date\n\n{advice}\n"));
-    for drift in &drifts {
+    for drift in drifts {
         let (path, (old, new)) = (drift.path(), drift.texts());
         let (state, annotated) = match drift {
             Drift::Missing(workflow) => ("is missing", &*project.sources[workflow.template].path),
@@ -50,6 +56,5 @@ pub fn run(session: &Session) -> Finished {
         }
     }
     console.summarize(|| summary);
-    console.show(&format!("{shown}{advice}\n"))?;
-    Err(Stop::Stale)
+    console.show(&format!("{shown}{advice}\n"))
 }

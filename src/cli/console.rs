@@ -82,7 +82,7 @@ impl Console {
             for diagnostic in own.iter().take(MOST_DIAGNOSTICS) {
                 text += &format!("{}\n\n", diagnostic.render(sources));
                 let place = diagnostic.place(sources);
-                let source = sources.get(place.file).filter(|_| self.is_on_runner);
+                let source = sources.get(place.file()).filter(|_| self.is_on_runner);
                 let range = source
                     .map_or([(1, 1); 2], |source| [place.start(), place.end()].map(|offset| source.position(offset)));
                 let message =

@@ -8,8 +8,7 @@ use tempfile::NamedTempFile;
 
 use crate::config;
 use crate::diagnostic::{Diagnostic, Outcome, error};
-use crate::limits;
-use crate::project::Files;
+use crate::project::{self, Files};
 
 pub struct Disk {
     /// Canonical.
@@ -138,9 +137,7 @@ impl Files for Disk {
         if !metadata.is_file() {
             return Err(io::Error::other("it is not a regular file"));
         }
-        if metadata.len() > limits::SOURCE_BYTES as u64 {
-            return Err(io::Error::other(format!("it is larger than the limit of {} bytes", limits::SOURCE_BYTES)));
-        }
+        project::check_size(metadata.len())?;
         let mut text = String::new();
         match File::open(path)?.read_to_string(&mut text) {
             Err(fault) if fault.kind() == ErrorKind::InvalidData => {

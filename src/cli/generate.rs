@@ -1,11 +1,10 @@
 //! `generate`.
 
-use indexmap::IndexSet;
-
 use super::disk::Change;
 use super::{Finished, Session};
 use crate::diagnostic::{Diagnostics, counted, error};
 use crate::maintain::actions;
+use crate::ordered::IndexSet;
 use crate::project::{Files, Project, Rendered};
 use crate::sync::{self, Drift};
 
@@ -43,7 +42,7 @@ pub fn write(session: &Session, project: &Project, rendered: &Rendered, keeps_bu
             _ => other.path() == drift.path(),
         };
         let earlier = drifts.iter().filter(is_earlier).map(|other| other.texts().0);
-        let mut versions = IndexSet::new();
+        let mut versions = IndexSet::default();
         for usage in earlier.flat_map(|text| actions::changed_usages(workflow, text, &project.sources)) {
             let change = format!("{} {} -> {}", usage.in_file.action, usage.in_file, usage.in_sources);
             if keeps_bumps && usage.may_be_bump() {

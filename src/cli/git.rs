@@ -6,10 +6,10 @@ use std::path::Path;
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 use std::rc::Rc;
 
-use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
 use crate::diagnostic::{Outcome, error};
+use crate::ordered::IndexMap;
 use crate::project::Files;
 
 /// The object of each file in a folder, by name.

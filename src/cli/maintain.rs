@@ -1,12 +1,11 @@
 //! `upgrade` and `adopt`, which edit the sources.
 
-use indexmap::IndexSet;
-
 use super::disk::Change;
 use super::{Finished, Session, generate};
 use crate::catalogue::Status;
 use crate::diagnostic::Diagnostics;
 use crate::maintain::{actions, upgrade};
+use crate::ordered::IndexSet;
 use crate::project::{Changed, FileSet, Files, Project, Rendered};
 use crate::report::{changes, inventory};
 use crate::workflow::{Detail, Workflow, header};

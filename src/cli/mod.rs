@@ -12,10 +12,6 @@ mod inspect;
 mod maintain;
 mod watch;
 
-use std::process::ExitCode;
-
-use clap::CommandFactory;
-
 use self::args::{Arguments, Command};
 use self::console::Console;
 use self::disk::Disk;
@@ -35,37 +31,33 @@ type Finished<T = ()> = Result<T, Stop>;
 
 /// Runs the command line of this process, as the `matrixgen` binary does.
 ///
-/// The code is 0 on success, 1 if workflows are stale, and 2 for bad input or usage.
-pub fn run() -> ExitCode {
+/// The exit code is 0 on success, 1 if workflows are stale, and 2 for bad input or usage.
+pub fn run() -> u8 {
     let Arguments { directory, command } = Arguments::of_this_process();
     let console = Console::from_environment();
     let may_be_new = matches!(command, Command::Init { .. } | Command::Import { .. });
-    let open = || Ok(Session { disk: console.take(Disk::find(directory.as_deref(), may_be_new))?, console: &console });
-    let finished = match command {
-        Command::Generate { watch: true, keep_bumps } => open().and_then(|session| watch::run(&session, keep_bumps)),
-        Command::Generate { keep_bumps, .. } => open().and_then(|session| generate::run(&session, keep_bumps)),
-        Command::Check => open().and_then(|session| check::run(&session)),
-        Command::List { format, matrix } => {
-            open().and_then(|session| inspect::list(&session, format, matrix.as_deref()))
-        }
-        Command::Explain { terms, matrix } => {
-            open().and_then(|session| inspect::explain(&session, &terms, matrix.as_deref()))
-        }
-        Command::Diff { revision } => open().and_then(|session| inspect::diff(&session, &revision)),
-        Command::Import { compact, dry_run, files } => {
-            open().and_then(|session| import::run(&session, &files, compact, dry_run))
-        }
-        Command::Init { action } => open().and_then(|session| init::run(&session, action.as_deref())),
-        Command::Upgrade => open().and_then(|session| maintain::upgrade(&session)),
-        Command::Adopt => open().and_then(|session| maintain::adopt(&session)),
-        Command::Schema => console.data(format!("{:#}\n", config::schema()).as_bytes()),
-        Command::Completions { shell } => {
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Arguments::command(), "matrixgen", &mut script);
-            console.data(&script)
-        }
+    let in_project = |command: &dyn Fn(&Session) -> Finished| {
+        command(&Session { disk: console.take(Disk::find(directory.as_deref(), may_be_new))?, console: &console })
     };
-    finished.map_or_else(|stop| ExitCode::from(stop as u8), |()| ExitCode::SUCCESS)
+    let finished = match command {
+        Command::Generate { watch: true, keep_bumps } => in_project(&|session| watch::run(session, keep_bumps)),
+        Command::Generate { keep_bumps, .. } => in_project(&|session| generate::run(session, keep_bumps)),
+        Command::Check => in_project(&check::run),
+        Command::List { format, matrix } => in_project(&|session| inspect::list(session, format, matrix.as_deref())),
+        Command::Explain { terms, matrix } => {
+            in_project(&|session| inspect::explain(session, &terms, matrix.as_deref()))
+        }
+        Command::Diff { revision } => in_project(&|session| inspect::diff(session, &revision)),
+        Command::Import { compact, dry_run, files } => {
+            in_project(&|session| import::run(session, &files, compact, dry_run))
+        }
+        Command::Init { action } => in_project(&|session| init::run(session, action.as_deref())),
+        Command::Upgrade => in_project(&maintain::upgrade),
+        Command::Adopt => in_project(&maintain::adopt),
+        Command::Schema => console.data(format!("{:#}\n", config::schema()).as_bytes()),
+        Command::Completions { shell } => console.data(&Arguments::completions(shell)),
+    };
+    finished.map_or_else(|stop| stop as u8, |()| 0)
 }
 
 /// A project on disk, and somewhere to report.

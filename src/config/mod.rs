@@ -9,13 +9,12 @@ pub mod write;
 
 use std::rc::Rc;
 
-use indexmap::IndexMap;
-
 pub use self::declaration::{Declaration, Sample};
 pub use self::rule::{Effect, Rule};
 pub use self::schema::schema;
 pub use self::toml::read as read_toml;
 use crate::diagnostic::{Diagnostics, Outcome, error};
+use crate::ordered::IndexMap;
 use crate::source::FileId;
 use crate::tree::{Entry, Map, Node};
 

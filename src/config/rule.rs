@@ -39,6 +39,7 @@ impl Rule {
         rules
     }
 
+    #[inline(never)]
     fn read(map: &Map, span: Span) -> Outcome<Self> {
         let mut writes = Vec::new();
         for entry in map.iter() {

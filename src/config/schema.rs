@@ -4,6 +4,7 @@ use serde_json::{Value as Json, json};
 
 use super::keys::{self, Key, Kind};
 
+#[inline(never)]
 pub fn schema() -> Json {
     let mut schema = json!({ "$schema": "http://json-schema.org/draft-07/schema#", "title": super::FILE_NAME });
     schema.as_object_mut().into_iter().for_each(|all| all.extend(table(keys::TOP_LEVEL, false)));

@@ -51,6 +51,7 @@ fn search(text: &Value, part: &Value, test: fn(&str, &str) -> bool) -> Value {
     (!text.is_collection() && !part.is_collection() && test(&upper(text), &upper(part))).into()
 }
 
+#[inline(never)]
 fn join(items: &Value, separator: Option<&Value>) -> Outcome<Value> {
     let Value::List(items) = items else {
         return Ok(if items.is_collection() { "".into() } else { (*items.to_text()).into() });
@@ -68,6 +69,7 @@ fn join(items: &Value, separator: Option<&Value>) -> Outcome<Value> {
     Ok(text.into())
 }
 
+#[inline(never)]
 fn to_json(value: &Value) -> Outcome<Value> {
     let text =
         if let Value::Number(_) = value { value.to_text().into_owned() } else { format!("{:#}", value.to_json()) };
@@ -75,6 +77,7 @@ fn to_json(value: &Value) -> Outcome<Value> {
     Ok(text.into())
 }
 
+#[inline(never)]
 fn from_json(text: &str) -> Outcome<Option<Expr>> {
     match serde_json::from_str(text) {
         Ok(json) => Ok(Some(Expr::Literal(Value::from_json(&json)))),

@@ -2,13 +2,12 @@
 
 use std::rc::Rc;
 
-use indexmap::IndexSet;
-
 use super::candidate::{Candidate, Site};
 use super::matrix_text;
 use crate::config::{Config, write};
 use crate::maintain::edits;
 use crate::matrix::slug;
+use crate::ordered::IndexSet;
 use crate::source::{Edit, Source};
 use crate::tree::{Entry, Node, Value};
 

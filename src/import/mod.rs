@@ -14,12 +14,11 @@ mod tests;
 
 use std::rc::Rc;
 
-use indexmap::IndexSet;
-
 pub use self::candidate::{Candidate, Form};
 use crate::catalogue::Status;
 use crate::config;
 use crate::diagnostic::{Diagnostics, Outcome, error};
+use crate::ordered::IndexSet;
 use crate::project::{Changed, FileSet, Files, Project};
 use crate::source::Source;
 use crate::workflow::{Workflow, header};

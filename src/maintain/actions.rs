@@ -2,10 +2,9 @@
 
 use std::rc::Rc;
 
-use indexmap::{IndexMap, IndexSet};
-
 use crate::diagnostic::{Diagnostics, Outcome, error};
 use crate::expr::Version;
+use crate::ordered::{IndexMap, IndexSet};
 use crate::project::FileSet;
 use crate::source::{Edit, FileId, Source, Sources, Span};
 use crate::tree::Node;
@@ -100,7 +99,7 @@ pub fn usages<'a>(workflow: &'a Workflow, existing: &str, sources: &Sources) -> 
     let pins_of = |job: &Node| uses_nodes(job).filter_map(|node| Pin::read(node, Some(&source))).collect::<Vec<Pin>>();
     let mut theirs: IndexMap<&Rc<str>, Vec<Pin>> = jobs.map(|job| (&job.key, pins_of(&job.node))).collect();
     let all_theirs: IndexSet<Pin> = theirs.values().flatten().cloned().collect();
-    let pin = |node: &'a Node| Some((node.span, Pin::read(node, sources.get(node.span.file))?));
+    let pin = |node: &'a Node| Some((node.span, Pin::read(node, sources.get(node.span.file()))?));
     let ours = || {
         workflow
             .jobs
@@ -154,14 +153,14 @@ pub struct Adoption {
 
 /// `usages` must be those of every workflow, changed or not: they all have a say.
 pub fn adopt(usages: &[Usage], sources: &Sources, diagnostics: &mut Diagnostics) -> Adoption {
-    let mut by_place: IndexMap<Span, Vec<&Usage>> = IndexMap::new();
+    let mut by_place: IndexMap<Span, Vec<&Usage>> = IndexMap::default();
     usages.iter().for_each(|usage| by_place.entry(written_at(usage, sources)).or_default().push(usage));
-    let mut edits: IndexMap<FileId, Vec<Edit>> = IndexMap::new();
+    let mut edits: IndexMap<FileId, Vec<Edit>> = IndexMap::default();
     let mut lines = Vec::new();
     for (span, usages) in by_place {
         let Some(changed) = usages.iter().find(|usage| usage.in_file != usage.in_sources) else { continue };
         if let Some(own) = diagnostics.take(agreed_edits(span, changed, &usages, sources)) {
-            edits.entry(span.file).or_default().extend(own);
+            edits.entry(span.file()).or_default().extend(own);
             let place = sources.location(span).unwrap_or_default();
             lines.push(format!("{place}: {} {} -> {}", changed.in_file.action, changed.in_sources, changed.in_file));
         }
@@ -193,7 +192,7 @@ fn agreed_edits(span: Span, changed: &Usage, all: &[&Usage], sources: &Sources) 
             .note(says(other))
             .help("write the version that you want here, and run `matrixgen generate`"));
     }
-    let (old, source) = (in_sources.uses(), &sources[span.file]);
+    let (old, source) = (in_sources.uses(), &sources[span.file()]);
     let is_plain = in_file.reference.chars().all(|char| char.is_ascii_alphanumeric() || "._-/+:@".contains(char));
     let Some(start) = source.text[span.range()].find(&old).filter(|_| is_plain).map(|at| span.start() + at) else {
         return Err(error(format!("the version of `{}` cannot be copied into this value", in_file.action))

@@ -3,12 +3,11 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use indexmap::IndexMap;
-
 use super::edits;
 use crate::catalogue::{Catalogue, Runner};
 use crate::config::{Declaration, Rule};
 use crate::expr::Context;
+use crate::ordered::IndexMap;
 use crate::project::{FileSet, Project, Rendered};
 use crate::source::{Edit, FileId, Source, Span};
 use crate::tree::{Entry, Map, Node, Value};
@@ -83,7 +82,7 @@ pub struct Relabeller<'a> {
 impl<'a> Relabeller<'a> {
     /// The changed files.
     pub fn run(release: &'a Release, project: &'a Project, rendered: &'a Rendered) -> FileSet {
-        let mut own = Self { release, project, rendered, edits: IndexMap::new() };
+        let mut own = Self { release, project, rendered, edits: IndexMap::default() };
         let affected: Vec<&Declaration> =
             project.config.matrices.values().flatten().filter(|declaration| own.names_runner(declaration)).collect();
         for declaration in &affected {
@@ -117,14 +116,14 @@ impl<'a> Relabeller<'a> {
     }
 
     fn source(&self, span: Span) -> &'a Source {
-        &self.project.sources[span.file]
+        &self.project.sources[span.file()]
     }
 
     /// The same word may be a plain value elsewhere, such as the name of a virtual machine.
     fn is_used_at(&self, node: &Node) -> bool {
         let mut uses = self.rendered.workflows.iter().flat_map(|workflow| &workflow.aging_runners.0);
         uses.any(|(span, runner)| {
-            self.release.has(runner) && Span::new(node.span.file, edits::extent(node)).contains(*span)
+            self.release.has(runner) && Span::new(node.span.file(), edits::extent(node)).contains(*span)
         })
     }
 
@@ -204,7 +203,7 @@ impl<'a> Relabeller<'a> {
 
     fn remove(&mut self, item: &Node) {
         let edit = edits::remove_item(self.source(item.span), item);
-        self.edits.entry(item.span.file).or_default().push(edit);
+        self.edits.entry(item.span.file()).or_default().push(edit);
     }
 
     /// Takes a label out of `allow-retired`, and the setting with it if nothing is left.
@@ -215,10 +214,10 @@ impl<'a> Relabeller<'a> {
             return self.remove(label);
         };
         let (source, whole) = (self.source(label.span), setting.key_span.start()..setting.node.span.end());
-        let mut edit = edits::remove_item(source, &Node::at(Value::Null, Span::new(label.span.file, whole)));
+        let mut edit = edits::remove_item(source, &Node::at(Value::Null, Span::new(label.span.file(), whole)));
         let follows_gap = edit.range.start == 0 || source.text[..edit.range.start].ends_with("\n\n");
         edit.range.end += usize::from(follows_gap && source.text[edit.range.end..].starts_with('\n'));
-        self.edits.entry(label.span.file).or_default().push(edit);
+        self.edits.entry(label.span.file()).or_default().push(edit);
     }
 
     fn leaves(&mut self, node: &Node) {
@@ -241,14 +240,14 @@ impl<'a> Relabeller<'a> {
         let text = &self.source(span).text[span.range()];
         for (start, _) in text.match_indices("${{") {
             let end = text[start..].find("}}").map_or(text.len(), |length| start + length);
-            self.replace(Span::new(span.file, span.start() + start..span.start() + end));
+            self.replace(Span::new(span.file(), span.start() + start..span.start() + end));
         }
     }
 
     fn replace(&mut self, span: Span) {
         for (range, successor) in self.release.labels_in(&self.source(span).text[span.range()]) {
             let edit = Edit::replace(span.start() + range.start..span.start() + range.end, successor);
-            self.edits.entry(span.file).or_default().push(edit);
+            self.edits.entry(span.file()).or_default().push(edit);
         }
     }
 }

@@ -5,14 +5,13 @@
 
 use std::rc::Rc;
 
-use indexmap::IndexMap;
-
 use super::relabel::{Relabeller, Release, essence};
 use super::{behaviour, edits};
 use crate::catalogue::{FailureKind, Runner, Status};
 use crate::config::{self, Declaration, write};
 use crate::diagnostic::Diagnostics;
 use crate::matrix::{Cell, native_cells};
+use crate::ordered::IndexMap;
 use crate::project::{Changed, FileSet, Files, Project, Rendered};
 use crate::source::{Edit, Source};
 use crate::tree::{Entry, Map, Node, Value};
@@ -156,7 +155,7 @@ fn expected_cells(release: &Release, before: &Rendered, notes: &mut Vec<String>)
         });
         is_used
     };
-    let mut expected = Expected::new();
+    let mut expected = Expected::default();
     for (name, cells) in cells_by_matrix(before).into_iter().filter(|(_, cells)| cells.iter().any(is_affected)) {
         let jobs =
             || before.workflows.iter().flat_map(|own| &own.jobs).filter(|job| job.matrix.as_ref() == Some(&name));

@@ -1,5 +1,6 @@
 //! One combination of values, ready to become a job.
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::rc::Rc;
 
@@ -21,6 +22,8 @@ pub struct Cell {
     catalogue: Rc<Catalogue>,
     /// Many projects never read a fact, so this waits until one is.
     resolution: OnceCell<Rc<Resolution>>,
+    /// What a job adds to the values to say where it runs.
+    placement: Option<Rc<[Entry]>>,
     /// The keys that rules wrote, in order.
     pub written_by: Vec<(Rc<str>, Rc<Rule>)>,
     /// Unique in its matrix.
@@ -39,6 +42,7 @@ impl Cell {
             named: combination.named,
             catalogue: catalogue.clone(),
             resolution: OnceCell::new(),
+            placement: None,
             written_by: Vec::new(),
             id,
             is_sampled: true,
@@ -52,14 +56,16 @@ impl Cell {
     }
 
     pub fn resolution(&self) -> &Resolution {
-        self.resolution.get_or_init(|| self.catalogue.resolve(&self.values))
+        self.resolution.get_or_init(|| {
+            let mut values = Cow::Borrowed(&*self.values);
+            self.placement.iter().flat_map(|own| own.iter()).for_each(|entry| values.to_mut().set(entry.clone()));
+            self.catalogue.resolve(&values)
+        })
     }
 
     /// The same cell, on the machine that it would have with these values too.
     pub fn placed(&self, additions: Vec<Entry>) -> Self {
-        let mut values = (*self.values).clone();
-        additions.into_iter().for_each(|entry| values.set(entry));
-        Self { resolution: self.catalogue.resolve(&values).into(), ..self.clone() }
+        Self { resolution: OnceCell::new(), placement: Some(additions.into()), ..self.clone() }
     }
 
     /// Dollars per minute; nothing where the runner is unknown.

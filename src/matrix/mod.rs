@@ -13,7 +13,6 @@ mod slug;
 
 use std::rc::Rc;
 
-use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
 pub use self::cell::Cell;
@@ -27,6 +26,7 @@ use crate::config::{Config, Declaration, Sample};
 use crate::diagnostic::{Diagnostic, Diagnostics, error};
 use crate::expr::Access;
 use crate::limits;
+use crate::ordered::IndexMap;
 use crate::source::Span;
 use crate::tree::same_text;
 
@@ -51,7 +51,7 @@ impl Matrices {
         let broken = misreads::check(config, catalogue, diagnostics);
         let mut effective: FxHashSet<Span> = FxHashSet::default();
         let mut idle = Vec::new();
-        let mut matrices = IndexMap::new();
+        let mut matrices = IndexMap::default();
         for (name, declaration) in &config.matrices {
             let sound = declaration.as_ref().filter(|_| !broken.contains(&&**name));
             let expansion = sound.and_then(|own| diagnostics.take(Expansion::new(own, &config.rules, catalogue)));

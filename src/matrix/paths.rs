@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use crate::diagnostic::{Diagnostic, error};
 use crate::expr::{Access, Expr};
+use crate::ordered::IndexSet;
 use crate::tree::{Map, same_text};
 
 pub struct MissingPath {
@@ -41,7 +42,7 @@ pub fn find_missing<'a>(
         return None;
     }
     let tables = cells.map(follow).filter(|(own, _)| *own == depth).filter_map(|(_, table)| table);
-    let alternatives: indexmap::IndexSet<Rc<str>> = tables.flat_map(Map::keys).cloned().collect();
+    let alternatives: IndexSet<Rc<str>> = tables.flat_map(Map::keys).cloned().collect();
     let last_key = (*keys.get(depth)?).clone();
     Some(MissingPath { path: joined(depth + 1), last_key, alternatives: alternatives.into_iter().collect() })
 }

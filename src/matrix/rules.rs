@@ -7,6 +7,7 @@ use crate::config::{Effect, Rule, keys};
 use crate::diagnostic::{Diagnostic, Outcome, error};
 use crate::expr::{self, Condition, Expr, Folder, Joiner};
 use crate::limits;
+use crate::ordered::IndexSet;
 use crate::tree::{Entry, Node, Value};
 use crate::yaml::Size;
 
@@ -57,7 +58,7 @@ pub fn holds(condition: &Condition, scope: CellScope) -> Outcome<bool> {
 fn unmet(rule: &Rule, requirement: &Condition, scope: CellScope) -> Diagnostic {
     let title =
         rule.reason.as_ref().map_or("a requirement is not met".to_owned(), |why| format!("requirement not met: {why}"));
-    let mut notes = indexmap::IndexSet::new();
+    let mut notes = IndexSet::default();
     requirement.expr.walk(&mut |part| {
         if let (Expr::Read(..), Ok(Expr::Literal(value))) = (part, expr::fold(part, &scope)) {
             notes.insert(format!("`{part}` is {}", value.to_json()));

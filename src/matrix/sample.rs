@@ -6,6 +6,7 @@ use super::{Cell, CellScope, Expansion, rules};
 use crate::config::Sample;
 use crate::diagnostic::{Diagnostic, Outcome, error, warning};
 use crate::limits;
+use crate::ordered::IndexSet;
 use crate::tree::{Entry, Map, Value, same_text};
 
 /// Prices become integers, so that every machine compares them alike.
@@ -31,6 +32,7 @@ impl<'a> Sampler<'a> {
         }
     }
 
+    #[inline(never)]
     pub fn offer(&mut self, cell: &Cell) -> Outcome<()> {
         let dollars = cell.price();
         self.full_price += dollars;
@@ -53,6 +55,7 @@ impl<'a> Sampler<'a> {
     }
 
     /// The positions of the sampled cells, in order.
+    #[inline(never)]
     pub fn choose(self, product: &Product) -> Outcome<Vec<usize>> {
         let mut factors = Vec::new();
         let mut added_rows = vec![Vec::new(); self.added.len()];
@@ -73,7 +76,7 @@ impl<'a> Sampler<'a> {
                         .to_json()
                         .to_string()
                 };
-                let mut levels = indexmap::IndexSet::new();
+                let mut levels = IndexSet::default();
                 let level_of = choices.iter().map(|choice| levels.insert_full(spelled(&choice.entries)).0).collect();
                 if levels.len() > 1 {
                     let level = |values: &Map| levels.get_index_of(&spelled(&values.0));

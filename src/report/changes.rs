@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
-use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashMap;
 use similar::{Algorithm, DiffTag};
 
 use super::inventory::{Check, total_price};
 use super::markup;
 use crate::digest::Digest;
+use crate::ordered::{IndexMap, IndexSet};
 use crate::source::Span;
 use crate::tree::{Entry, Map, Node, Value};
 use crate::workflow::Workflow;
@@ -56,9 +56,9 @@ pub fn compare<'a>(before: &'a [Check<'a>], after: &'a [Check<'a>]) -> Changes<'
         format!("{} {} {}", check.workflow.path, check.job.origin, Value::from(check.identity()).to_json())
     };
     let (renamed, removed, added) = pair(removed, added, identity);
-    let mut comparison = Comparison { changes: IndexMap::new() };
+    let mut comparison = Comparison { changes: IndexMap::default() };
     let (old_names, new_names) = (names_by_job(before), names_by_job(after));
-    let mut compared_workflows = IndexSet::new();
+    let mut compared_workflows = IndexSet::default();
     for &(old, new) in same_name.iter().chain(&moved).chain(&renamed) {
         if compared_workflows.insert(&new.workflow.path) {
             comparison.keys(&old.workflow.settings, &new.workflow.settings, new.workflow, None);

@@ -3,11 +3,11 @@
 use std::fmt::Write;
 use std::rc::Rc;
 
-use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
 use super::inventory::Check;
 use crate::diagnostic::{counted, printable};
+use crate::ordered::IndexMap;
 use crate::workflow::Job;
 
 /// Past this many arrows from all of one job to all of another, one arrow between their boxes reads better.
@@ -32,7 +32,7 @@ fn label(text: &str) -> String {
 
 fn workflow(out: &mut String, prefix: &str, checks: &[Check]) {
     // Nodes are numbered, since an id such as `end` is a keyword of Mermaid's.
-    let mut origins: IndexMap<&Rc<str>, Vec<(String, &Job, String)>> = IndexMap::new();
+    let mut origins: IndexMap<&Rc<str>, Vec<(String, &Job, String)>> = IndexMap::default();
     for (number, own) in checks.chunk_by(|left, right| left.job.id == right.job.id).enumerate() {
         let job = own[0].job;
         let text = if own.len() == 1 {
@@ -57,7 +57,7 @@ fn workflow(out: &mut String, prefix: &str, checks: &[Check]) {
         out.push_str("    end\n");
     }
     for (number, jobs) in origins.values().enumerate() {
-        let mut arrows: IndexMap<usize, Vec<(&String, &String)>> = IndexMap::new();
+        let mut arrows: IndexMap<usize, Vec<(&String, &String)>> = IndexMap::default();
         for (node, job, _) in jobs {
             job.needs
                 .iter()

@@ -1,13 +1,12 @@
 //! `list` as Markdown: for each matrix, systems against compilers, so that holes in coverage show.
 
-use indexmap::IndexSet;
-
 use super::inventory::Check;
 use super::listing;
 use super::markup::markdown;
 use crate::diagnostic::counted;
 use crate::expr::Context;
 use crate::matrix::{Cell, Matrix};
+use crate::ordered::IndexSet;
 
 pub fn write(checks: &[Check], matrices: &[&Matrix]) -> String {
     let mut out: String = matrices.iter().map(|matrix| grid(matrix)).collect();
@@ -47,7 +46,7 @@ fn compiler(cell: &Cell) -> String {
 }
 
 fn grid(matrix: &Matrix) -> String {
-    let (mut systems, mut compilers) = (IndexSet::new(), IndexSet::new());
+    let (mut systems, mut compilers) = (IndexSet::default(), IndexSet::default());
     let places: Vec<(usize, usize)> = matrix
         .cells
         .iter()

@@ -2,7 +2,6 @@
 
 use std::rc::Rc;
 
-use indexmap::{IndexMap, IndexSet};
 use serde_json::{Value as Json, json};
 
 use super::inventory::{Check, total_price};
@@ -11,6 +10,7 @@ use crate::diagnostic::{Outcome, counted, error, printable};
 use crate::expr;
 use crate::limits::github;
 use crate::matrix::{Cell, Matrix};
+use crate::ordered::{IndexMap, IndexSet};
 use crate::tree::Value;
 
 fn shown_price(checks: &[&Check]) -> String {
@@ -22,7 +22,7 @@ fn shown_price(checks: &[&Check]) -> String {
 }
 
 fn by_runner<'a>(checks: &'a [Check]) -> IndexMap<&'a str, Vec<&'a Check<'a>>> {
-    let mut groups: IndexMap<&str, Vec<&Check>> = IndexMap::new();
+    let mut groups: IndexMap<&str, Vec<&Check>> = IndexMap::default();
     checks.iter().for_each(|check| groups.entry(&check.runner).or_default().push(check));
     groups.sort_keys();
     groups

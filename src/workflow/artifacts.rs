@@ -44,7 +44,7 @@ impl Scope for Surroundings<'_> {
                 .leg
                 .runner
                 .as_ref()
-                .and_then(|runner| runner.arch)
+                .and_then(|runner| runner.arch())
                 .map(|arch| Expr::literal(arch.msvc.to_uppercase()))),
             Context::Env => {
                 let sets_it = |script: &str| script.contains("GITHUB_ENV") && script.contains(&**key);
@@ -148,7 +148,10 @@ fn is_upload(step: &Node) -> bool {
 }
 
 fn check_name(name: &str) -> Outcome<()> {
-    let fault = match name.chars().find(|char| "\":<>|*?\\/\r\n".contains(*char)) {
+    let fault = match name
+        .chars()
+        .find(|char| matches!(char, '"' | ':' | '<' | '>' | '|' | '*' | '?' | '\\' | '/' | '\r' | '\n'))
+    {
         Some(char) => error(format!("an artifact's name cannot have {char:?} in it")),
         None if name.chars().count() > github::ARTIFACT_NAME_LENGTH => {
             error(format!("an artifact's name cannot be longer than {} characters", github::ARTIFACT_NAME_LENGTH))

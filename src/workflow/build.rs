@@ -22,6 +22,7 @@ use crate::diagnostic::Diagnostics;
 use crate::digest::Digest;
 use crate::expr::{Access, Condition, Context, Uses};
 use crate::matrix::Matrix;
+use crate::ordered::IndexSet;
 use crate::tree::Node;
 
 pub struct Built {
@@ -127,7 +128,9 @@ impl<'a> Builder<'a> {
                 }
             }
         }
-        self.add_groups(position, job, compact_legs);
+        if job.strategy.is_compact {
+            self.add_groups(position, job, compact_legs);
+        }
     }
 
     fn fold(&mut self, scope: &mut LegScope, wants_hash: bool) -> Option<FoldedLeg> {
@@ -155,6 +158,7 @@ impl<'a> Builder<'a> {
         folded
     }
 
+    #[inline(never)]
     fn add_groups(&mut self, position: usize, job: &TemplateJob, legs: Vec<CompactLeg>) {
         let Some(groups) = self.diagnostics.take(compact::groups(job, legs).map_err(|fault| fault.blame(&job.id)))
         else {
@@ -271,7 +275,7 @@ impl<'a> Builder<'a> {
                 && path.first().is_none_or(|job| job.key().is_none() || job.is(id))
         };
         for (dependent, place, _) in self.dependents(position).filter(|(_, _, job)| job.reads(reads_state)) {
-            let sets: indexmap::IndexSet<_> =
+            let sets: IndexSet<_> =
                 self.legs[dependent].iter().filter_map(|leg| leg.partners.get(place)?.as_ref()).collect();
             for (number, partners) in sets.into_iter().enumerate() {
                 partners.iter().for_each(|&at| {

@@ -2,8 +2,6 @@
 
 use std::rc::Rc;
 
-use indexmap::IndexMap;
-
 use super::hoist::GroupScope;
 use super::job::{Heading, TemplateJob};
 use super::names;
@@ -17,6 +15,7 @@ use crate::digest::Digest;
 use crate::expr::{Condition, Context, Expr, Text};
 use crate::limits::github;
 use crate::matrix::slug;
+use crate::ordered::IndexMap;
 use crate::tree::{Entry, Map, Node, Value};
 
 /// What is kept of a leg's own fold.
@@ -51,7 +50,7 @@ impl<'a> CompactLeg<'a> {
 }
 
 pub fn groups<'a>(job: &TemplateJob, legs: Vec<CompactLeg<'a>>) -> Outcome<Vec<Vec<CompactLeg<'a>>>> {
-    let mut open: IndexMap<u64, usize> = IndexMap::new();
+    let mut open: IndexMap<u64, usize> = IndexMap::default();
     let mut groups: Vec<Vec<CompactLeg>> = Vec::new();
     for leg in legs {
         match open.get(&leg.signature).filter(|&&group| groups[group].len() < github::MATRIX_JOBS) {

@@ -6,6 +6,7 @@ use super::gate;
 use super::pattern::{Faults, kept};
 use crate::diagnostic::{Diagnostic, error};
 use crate::expr::Condition;
+use crate::ordered::IndexSet;
 use crate::tree::{Map, Node};
 
 pub struct Graph {
@@ -26,7 +27,7 @@ pub fn read(jobs: &Map, faults: &mut Faults) -> Graph {
     let mut needs: Vec<Vec<usize>> = Vec::new();
     for job in jobs.iter() {
         let written = job.node.get("needs").filter(|own| !own.is_empty_text()).map_or(&[][..], Node::items);
-        let found: indexmap::IndexSet<usize> = written.iter().filter_map(|need| kept(find(need), faults)).collect();
+        let found: IndexSet<usize> = written.iter().filter_map(|need| kept(find(need), faults)).collect();
         needs.push(found.into_iter().collect());
     }
     add_needs_of_gates(jobs, &mut needs);
@@ -42,7 +43,7 @@ fn add_needs_of_gates(jobs: &Map, needs: &mut [Vec<usize>]) {
     for gate in (0..needs.len()).filter(|&job| is_gate(job)) {
         if jobs.0[gate].node.get("needs").is_none() {
             let dependents = dependents(needs);
-            let descendants = reachable(vec![gate], needs.len(), |job| &dependents[job]);
+            let descendants = reachable(vec![gate], |job| &dependents[job]);
             needs[gate] = (0..needs.len()).filter(|job| !is_gate(*job) && !descendants.contains(job)).collect();
             continue;
         }
@@ -50,9 +51,8 @@ fn add_needs_of_gates(jobs: &Map, needs: &mut [Vec<usize>]) {
         let survives_failure = |job: usize| {
             jobs.0[job].node.get("if").and_then(|own| Condition::parse(own).ok()).is_some_and(|own| own.has_status)
         };
-        let ancestors = reachable(needs[gate].clone(), needs.len(), |job| {
-            if is_gate(job) || survives_failure(job) { &[] } else { &needs[job] }
-        });
+        let ancestors =
+            reachable(needs[gate].clone(), |job| if is_gate(job) || survives_failure(job) { &[] } else { &needs[job] });
         needs[gate] = ancestors.into_iter().collect();
     }
 }
@@ -65,9 +65,8 @@ fn dependents(needs: &[Vec<usize>]) -> Vec<Vec<usize>> {
     dependents
 }
 
-fn reachable<'a>(start: Vec<usize>, size: usize, next: impl Fn(usize) -> &'a [usize]) -> indexmap::IndexSet<usize> {
-    let mut found = indexmap::IndexSet::with_capacity(size);
-    found.extend(start);
+fn reachable<'a>(start: Vec<usize>, next: impl Fn(usize) -> &'a [usize]) -> IndexSet<usize> {
+    let mut found = IndexSet::from_iter(start);
     let mut visited = 0;
     while let Some(&job) = found.get_index(visited) {
         found.extend(next(job));
@@ -91,8 +90,9 @@ fn topological_order(needs: &[Vec<usize>]) -> Vec<usize> {
     order
 }
 
+#[inline(never)]
 fn circle(jobs: &Map, needs: &[Vec<usize>], is_ordered: &[bool], mut job: usize) -> Diagnostic {
-    let mut path = indexmap::IndexSet::new();
+    let mut path = IndexSet::default();
     while path.insert(job) {
         job = needs[job].iter().copied().find(|&need| !is_ordered[need]).unwrap_or(job);
     }

@@ -54,9 +54,11 @@ impl Ids {
     }
 
     pub fn for_cell(&mut self, job: &str, cell: &str) -> Rc<str> {
-        let wish = Self::of_cell(job, cell);
-        if wish.len() <= ID_LENGTH && self.wishes.get(&wish.to_ascii_lowercase()) == Some(&1) {
-            return wish.into();
+        let mut key = Self::of_cell(job, cell);
+        let wish: Rc<str> = key.as_str().into();
+        key.make_ascii_lowercase();
+        if wish.len() <= ID_LENGTH && self.wishes.get(&key) == Some(&1) {
+            return wish;
         }
         let mut digest = Digest::new();
         self.first_free(|_| shortened(&wish, ID_LENGTH, digest.text(job).text(cell)))

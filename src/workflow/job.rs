@@ -2,8 +2,6 @@
 
 use std::rc::Rc;
 
-use indexmap::IndexSet;
-
 use super::memo::Memo;
 use super::pattern::{Faults, Pattern, kept};
 use super::recipe::Inliner;
@@ -14,6 +12,7 @@ use super::{Setting, gate};
 use crate::catalogue::fact_path;
 use crate::diagnostic::{Outcome, Severity, error};
 use crate::expr::{Access, Condition, Context, Expr, Uses};
+use crate::ordered::IndexSet;
 use crate::source::{FileId, Span};
 use crate::tree::{Entry, Map, Node, Value};
 

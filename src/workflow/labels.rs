@@ -2,8 +2,6 @@
 
 use std::rc::Rc;
 
-use indexmap::IndexMap;
-
 use super::job::TemplateJob;
 use super::legs::Leg;
 use super::pattern::{Faults, kept};
@@ -11,6 +9,7 @@ use crate::catalogue::{Catalogue, Runner, Status};
 use crate::config::Declaration;
 use crate::expr::{self, Expr};
 use crate::matrix::{Cell, CellScope, native_cells};
+use crate::ordered::IndexMap;
 use crate::source::Span;
 use crate::tree::{Map, Node, Value, same_text};
 

@@ -30,7 +30,7 @@ fn not_a_label(job: &TemplateJob, leg: &Leg, runs_on: &Node, catalogue: &Catalog
 fn other_runner(job: &TemplateJob, leg: &Leg) -> Option<Diagnostic> {
     let actual = leg.runner.as_ref().filter(|_| job.uses.has(Context::Host) || job.uses.has(Context::Compiler))?;
     let described = &leg.cell.resolution().as_ref().ok()?.runner;
-    let is_twin = !actual.image.is_empty() && (actual.image, actual.arch) == (described.image, described.arch);
+    let is_twin = !actual.image.is_empty() && (actual.image, actual.arch()) == (described.image, described.arch());
     let title = "this job does not run on the runner that its facts describe";
     (actual.label != described.label && !is_twin).then(|| {
         if job.uses_built_in_recipe { error(title) } else { warning(title) }

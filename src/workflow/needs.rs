@@ -2,11 +2,10 @@
 
 use std::rc::Rc;
 
-use indexmap::IndexSet;
-
 use crate::diagnostic::{Outcome, error};
 use crate::expr::{Access, Context, Expr, Function, Logic, Scope};
 use crate::limits::github;
+use crate::ordered::IndexSet;
 use crate::tree::{Map, Node, Value, same_text};
 
 /// A job of the output.
@@ -108,7 +107,7 @@ impl NeedsView {
     }
 
     fn outputs(&self, awaited: &Awaited) -> Outcome<Expr> {
-        let mut names = IndexSet::new();
+        let mut names = IndexSet::default();
         for member in &awaited.members {
             let unknown =
                 || error(format!("the outputs of `{}` cannot be read as a whole once it is split", awaited.origin));

@@ -140,6 +140,7 @@ struct Pairing<'a> {
 }
 
 impl<'a> Pairing<'a> {
+    #[inline(never)]
     fn new(
         job: &'a TemplateJob,
         other: &'a TemplateJob,
@@ -184,6 +185,7 @@ impl<'a> Pairing<'a> {
             .collect()
     }
 
+    #[inline(never)]
     fn partners_of(&self, cell: &Cell) -> Outcome<Rc<[usize]>> {
         let found = if self.criteria.are_keys {
             self.by_keys.get(&self.keys_of(self.job, cell)?).cloned()

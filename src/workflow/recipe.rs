@@ -3,14 +3,13 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use indexmap::IndexSet;
-
 use super::Setting;
 use super::pattern::{Faults, kept};
 use crate::catalogue::RECIPES;
 use crate::diagnostic::{Outcome, error};
 use crate::expr::{self, Access, Comparison, Condition, Context, Expr, FoldedText, Scope, Text, Uses};
 use crate::limits;
+use crate::ordered::IndexSet;
 use crate::source::{FileId, Sources, Span};
 use crate::tree::{Entry, Map, Node, Value, has_expression, same_text};
 use crate::yaml::{self, Size};
@@ -99,7 +98,7 @@ impl<'a> Inliner<'a> {
             has_default_folder,
             steps: Vec::new(),
             arguments: Vec::new(),
-            used_files: IndexSet::new(),
+            used_files: IndexSet::default(),
             uses_built_in: false,
             ids: steps.iter().filter_map(id_of).collect(),
             callers: Vec::new(),
@@ -155,6 +154,7 @@ impl<'a> Inliner<'a> {
         Ok(())
     }
 
+    #[inline(never)]
     fn find(&mut self, name: &Node) -> Outcome<(&'a Shelved, &'a Recipe)> {
         let (all, wanted) = (&self.recipes.0, name.expect_text("`recipe`")?);
         let shelved = all.iter().find(|shelved| same_text(&shelved.name, wanted)).ok_or_else(|| {
@@ -183,6 +183,7 @@ impl<'a> Inliner<'a> {
         Ok((shelved, parsed.as_ref().map_err(Clone::clone)?))
     }
 
+    #[inline(never)]
     fn inputs(&mut self, recipe: &Recipe, with: Option<&Node>, name: &Node) -> Outcome<Vec<(Rc<str>, Expr)>> {
         let none = Map::default();
         let given = with.filter(|with| !with.is_empty_text()).map_or(Ok(&none), |with| with.expect_map("`with`"))?;

@@ -2,11 +2,10 @@
 
 use std::rc::Rc;
 
-use indexmap::IndexMap;
-
 use super::job::TemplateJob;
 use crate::diagnostic::{Outcome, error};
 use crate::limits::github;
+use crate::ordered::IndexMap;
 use crate::source::Span;
 use crate::tree::Node;
 use crate::yaml::Size;

@@ -2,13 +2,12 @@
 
 use std::rc::Rc;
 
-use indexmap::IndexSet;
-
 use super::job::TemplateJob;
 use super::pattern::{Faults, Pattern, kept};
 use super::slot::Slot;
 use super::{Setting, graph, ids, reads};
 use crate::diagnostic::{Diagnostic, Diagnostics, Outcome, error};
+use crate::ordered::IndexSet;
 use crate::source::{FileId, Span};
 use crate::tree::{Entry, Map, Node};
 use crate::yaml;
@@ -40,7 +39,7 @@ impl<'a> Template<'a> {
         let graph = graph::read(written_jobs, &mut faults);
         faults.into_iter().for_each(|fault| diagnostics.push(fault));
 
-        let mut recipe_files = IndexSet::new();
+        let mut recipe_files = IndexSet::default();
         let mut jobs: Vec<Option<TemplateJob>> = written_jobs.iter().map(|_| None).collect();
         let unordered = (0..jobs.len()).filter(|job| !graph.is_ordered[*job]);
         for position in graph.order.iter().copied().chain(unordered) {

@@ -5,12 +5,11 @@
 
 use std::rc::Rc;
 
-use indexmap::IndexMap;
-
 use super::job::TemplateJob;
 use super::needs::{self, Awaited, Member, NeedsView};
 use crate::digest::Digest;
 use crate::expr::{Comparison, Condition, Context, Expr, Function, Logic};
+use crate::ordered::IndexMap;
 use crate::tree::{Node, Value};
 
 /// What later jobs need to know of an output job.
@@ -46,7 +45,7 @@ pub struct Waits {
 impl Waits {
     /// `needed` has, for each job of the template that is needed, its id and the legs waited for.
     pub fn new<'a>(needed: impl Iterator<Item = (&'a Rc<str>, Vec<&'a Placement>)>) -> Self {
-        let mut jobs: IndexMap<Rc<str>, Rc<Emitted>> = IndexMap::new();
+        let mut jobs: IndexMap<Rc<str>, Rc<Emitted>> = IndexMap::default();
         let (mut awaited, mut some_ran) = (Vec::new(), Vec::new());
         let (mut follows_partial_skip, mut follows_left_out) = (false, false);
         for (origin, placements) in needed {
@@ -59,7 +58,7 @@ impl Waits {
                 _ => &[],
             });
             jobs.extend(members.values().copied().chain(inherited).map(|job| (job.member.id.clone(), job.clone())));
-            let mut by_fate: IndexMap<u64, &Rc<str>> = IndexMap::new();
+            let mut by_fate: IndexMap<u64, &Rc<str>> = IndexMap::default();
             members.iter().for_each(|(id, job)| _ = by_fate.entry(job.fate).or_insert(id));
             let succeeded = |id: &&Rc<str>| {
                 Expr::compare(Comparison::Equal, Expr::read(Context::Needs, &[id, "result"]), Expr::literal("success"))

@@ -51,16 +51,10 @@ pub fn fits_literal_block(text: &str) -> bool {
     !is_blank(first_line) && (is_simple || !text.chars().any(needs_escape))
 }
 
-/// The bytes that mean nothing special inside a plain scalar.
-static IS_ORDINARY: [bool; 256] = {
-    let mut table = [false; 256];
-    let mut byte = b' ';
-    while byte <= b'~' {
-        table[byte as usize] = !matches!(byte, b':' | b'#');
-        byte += 1;
-    }
-    table
-};
+/// Whether it means nothing special inside a plain scalar. Without branches, many bytes are tested at once.
+fn is_ordinary(byte: u8) -> bool {
+    matches!(byte, b' '..=b'~') & (byte != b':') & (byte != b'#')
+}
 
 /// A quick test that passes most workflow text. What fails it may still need no quotes.
 fn is_surely_plain(text: &str, in_flow: bool) -> bool {
@@ -74,7 +68,8 @@ fn is_surely_plain(text: &str, in_flow: bool) -> bool {
     let is_hidden_path = matches!(bytes, [b'.', b'/' | b'a'..=b'z', ..]);
     (first.is_ascii_alphanumeric() || matches!(first, b'$' | b'/' | b'_' | b'(') || is_hidden_path)
         && *last != b' '
-        && bytes.iter().enumerate().all(|(at, &byte)| IS_ORDINARY[usize::from(byte)] || is_inside_a_word(at))
+        && (bytes.iter().fold(true, |all, &byte| all & is_ordinary(byte))
+            || bytes.iter().enumerate().all(|(at, &byte)| is_ordinary(byte) || is_inside_a_word(at)))
         && !(in_flow && has_flow_indicator(text))
         && !looks_typed(text)
 }
@@ -100,6 +95,7 @@ impl Quoter {
     }
 }
 
+#[inline(never)]
 fn quote(text: &str, in_flow: bool) -> String {
     // `serde_yaml` would spread these over several lines, at an indentation of its own.
     if text.contains(|char| char == '\n' || needs_escape(char)) {

@@ -84,7 +84,9 @@ impl<'a> Writer<'a> {
     }
 
     fn indent(&mut self, width: usize) {
-        self.out.extend(std::iter::repeat_n(' ', width));
+        const SPACES: &str = "                ";
+        self.out.push_str(&SPACES[..width % SPACES.len()]);
+        (0..width / SPACES.len()).for_each(|_| self.out.push_str(SPACES));
     }
 
     fn map_in_place(&mut self, map: &Rc<Map>, indent: usize) {
@@ -148,7 +150,7 @@ impl<'a> Writer<'a> {
         }
         self.inline(node, false);
         // Bots keep an action's version in its comment, and zizmor reads its exemptions from comments.
-        let comment = self.sources.get(node.span.file).and_then(|source| source.comment_after(node.span.end()));
+        let comment = self.sources.get(node.span.file()).and_then(|source| source.comment_after(node.span.end()));
         if let Some(comment) = comment.filter(|comment| key == "uses" || comment.contains("zizmor:")) {
             self.out.push(' ');
             self.out

@@ -88,3 +88,13 @@ fn recipes_cannot_loop_or_explode() {
         assert_has(&project.refuses("generate"), expected);
     }
 }
+
+#[test]
+fn a_source_has_one_limit_wherever_it_is_kept_and_its_last_byte_can_be_pointed_at() {
+    let error_with = |bytes: usize| {
+        let config = format!("#{}\nnonsense=1", "x".repeat(bytes - "#\nnonsense=1".len()));
+        matrixgen::generate(&[("matrix.toml".to_owned(), config)].into()).unwrap_err().to_string()
+    };
+    assert_has(&error_with(1 << 20), "matrix.toml:2:1");
+    assert_has(&error_with((1 << 20) + 1), "larger than the limit");
+}
