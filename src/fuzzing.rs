@@ -25,8 +25,7 @@ pub fn sources(config: &str, template: &str) {
     let project = Project::load(&files, &mut diagnostics);
     for workflow in project.render(&mut diagnostics).workflows {
         let root = yaml::read(&workflow.text, FileId::NONE)
-            .unwrap_or_else(|fault| panic!("{}\n{}", fault.title(), workflow.text))
-            .root;
+            .unwrap_or_else(|fault| panic!("{}\n{}", fault.title(), workflow.text));
         let jobs = root.get("jobs").into_iter().flat_map(|jobs| jobs.children());
         assert!(jobs.eq(workflow.jobs.iter().map(|job| &job.body)), "{}", workflow.text);
     }

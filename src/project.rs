@@ -101,6 +101,23 @@ pub struct Rendered {
     pub workflows: Vec<Workflow>,
 }
 
+/// A look at sources that may use retired runners, and have every right to.
+pub struct Trial {
+    pub project: Project,
+    pub rendered: Rendered,
+    pub diagnostics: Diagnostics,
+}
+
+impl Trial {
+    pub fn of(files: &dyn Files) -> Self {
+        let mut diagnostics = Diagnostics::default();
+        let mut project = Project::load(files, &mut diagnostics);
+        project.config.allows_any_retired = true;
+        let rendered = project.render(&mut diagnostics);
+        Self { project, rendered, diagnostics }
+    }
+}
+
 impl Project {
     /// A missing `matrix.toml` counts as an empty one.
     pub fn load(files: &dyn Files, diagnostics: &mut Diagnostics) -> Self {
@@ -143,14 +160,6 @@ impl Project {
         let mut workflows = Vec::new();
         let rendered = self.render_each(diagnostics, |_, render, diagnostics| workflows.extend(render(diagnostics)));
         Rendered { workflows, ..rendered }
-    }
-
-    /// For looking at sources that may use retired runners, and have every right to.
-    pub fn render_leniently(files: &dyn Files, diagnostics: &mut Diagnostics) -> (Self, Rendered) {
-        let mut project = Self::load(files, diagnostics);
-        project.config.allows_any_retired = true;
-        let rendered = project.render(diagnostics);
-        (project, rendered)
     }
 
     /// Lets the caller decide, template by template, where diagnostics go and what is kept.

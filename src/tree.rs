@@ -1,7 +1,10 @@
 //! The one tree for TOML, YAML and expression values. Every node knows where it was written.
 
 use std::borrow::Cow;
+use std::hash::{Hash, Hasher};
 use std::rc::Rc;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::diagnostic::{Diagnostic, Outcome, error};
 use crate::number;
@@ -40,6 +43,11 @@ pub fn fold_case(text: &str) -> impl Iterator<Item = char> {
         let mut upper = char.to_uppercase();
         if upper.len() == 1 { upper.next().unwrap_or(char) } else { char }
     })
+}
+
+/// Equal for all text that is [`same_text`].
+pub fn caseless(text: &str) -> String {
+    if text.is_ascii() { text.to_ascii_uppercase() } else { fold_case(text).collect() }
 }
 
 /// Equality as GitHub has it for keys and text: ignoring case.
@@ -164,6 +172,21 @@ impl PartialEq for Value {
             (Self::List(left), Self::List(right)) => left == right,
             (Self::Map(left), Self::Map(right)) => left == right,
             _ => false,
+        }
+    }
+}
+
+impl Eq for Value {}
+
+impl Hash for Value {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        match self {
+            Self::Null => {}
+            Self::Bool(value) => value.hash(state),
+            // Both zeros are equal, and so is every NaN.
+            Self::Number(value) => (!value.is_nan()).then(|| (value + 0.0).to_bits()).hash(state),
+            Self::Text(text) => text.hash(state),
+            Self::List(_) | Self::Map(_) => self.children().for_each(|child| child.value.hash(state)),
         }
     }
 }
@@ -346,8 +369,8 @@ impl Map {
                 self.0[..at].iter().find(|earlier| same_text(&earlier.key, &entry.key)).map(|earlier| (earlier, entry))
             })
         } else {
-            let mut seen = rustc_hash::FxHashMap::<String, &Entry>::default();
-            self.iter().find_map(|entry| seen.insert(fold_case(&entry.key).collect(), entry).zip(Some(entry)))
+            let mut seen = FxHashMap::with_capacity_and_hasher(self.0.len(), FxBuildHasher);
+            self.iter().find_map(|entry| seen.insert(caseless(&entry.key), entry).zip(Some(entry)))
         };
         let Some((earlier, entry)) = clash else { return Ok(()) };
         Err(error(format!("duplicate key `{}`", entry.key))

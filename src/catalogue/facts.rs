@@ -1,5 +1,7 @@
 //! The `host`, `target` and `compiler` contexts. A fact that is not known is an error, never a guess.
 
+use std::cell::RefCell;
+
 use super::compiler::{Family, ubuntu_release};
 use super::platform::Platform;
 use super::runner::Status;
@@ -61,14 +63,25 @@ fn is_of_cell(context: Context) -> bool {
     context.is_fact() || context == Context::Matrix
 }
 
+/// The facts read so far, since many cells share a platform.
+#[derive(Debug, Default)]
+pub(super) struct KnownFacts(RefCell<Vec<(Context, Box<str>, Value)>>);
+
 impl Platform {
-    /// `name` is in lower case. It is null if only other runners have such an attribute.
+    /// It is null if only other runners have such an attribute.
     pub fn fact(&self, context: Context, name: &str) -> Outcome<Value> {
-        match context {
-            Context::Host => self.host_fact(name),
-            Context::Target => self.target_fact(self.target()?, name),
-            _ => self.compiler_fact(name),
+        let KnownFacts(known) = &self.known_facts;
+        if let Some((.., value)) = known.borrow().iter().find(|own| own.0 == context && *own.1 == *name) {
+            return Ok(value.clone());
         }
+        let lower = name.to_ascii_lowercase();
+        let value = match context {
+            Context::Host => self.host_fact(&lower),
+            Context::Target => self.target_fact(self.target()?, &lower),
+            _ => self.compiler_fact(&lower),
+        }?;
+        known.borrow_mut().push((context, name.into(), value.clone()));
+        Ok(value)
     }
 
     fn target(&self) -> Outcome<&Target> {

@@ -41,8 +41,8 @@ pub const RECIPES: [(&str, &str); 6] = [
 type Wishes<'a> = [Option<&'a Node>; keys::CELL.len()];
 
 pub struct Catalogue {
-    /// Rows of `runners.txt`. A run needs few of them, so each is read on first use.
-    hosted: Vec<(&'static str, OnceCell<Rc<Runner>>)>,
+    /// Labels and rows of `runners.txt`. A run needs few of them, so each is read on first use.
+    hosted: Vec<(&'static str, &'static str, OnceCell<Rc<Runner>>)>,
     /// From `[runners]`. One with a hosted runner's label hides that.
     declared: Vec<Rc<Runner>>,
     /// `None` for all.
@@ -59,7 +59,9 @@ struct Remembered {
 impl Catalogue {
     pub fn new(config: &Config, diagnostics: &mut Diagnostics) -> Self {
         let mut catalogue = Self {
-            hosted: table::lines(include_str!("data/runners.txt")).map(|row| (row, OnceCell::new())).collect(),
+            hosted: table::lines(include_str!("data/runners.txt"))
+                .map(|row| (table::key(row), row, OnceCell::new()))
+                .collect(),
             declared: Vec::new(),
             tolerated: (!config.allows_any_retired).then(|| config.allow_retired.clone()),
             resolved: RefCell::default(),
@@ -80,13 +82,13 @@ impl Catalogue {
 
     /// The hosted ones in their table's order, as corrected, and then the user's own.
     pub fn runners(&self) -> impl Iterator<Item = &Rc<Runner>> {
-        let hosted = self.hosted.iter().filter_map(|(row, _)| self.runner(row.split(' ').next()?));
+        let hosted = self.hosted.iter().filter_map(|(label, ..)| self.runner(label));
         hosted.chain(self.declared.iter().filter(|runner| runner.image.is_empty()))
     }
 
     pub fn runner(&self, name: &str) -> Option<&Rc<Runner>> {
         let hosted = || {
-            let (row, runner) = self.hosted.iter().find(|(row, _)| table::has_key(row, name))?;
+            let (_, row, runner) = self.hosted.iter().find(|(label, ..)| label.eq_ignore_ascii_case(name))?;
             Some(runner.get_or_init(|| Rc::new(Runner::hosted(table::cells(row)))))
         };
         self.declared.iter().find(|runner| runner.label.eq_ignore_ascii_case(name)).or_else(hosted)

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::compiler::{self, Compiler, Request};
+use super::facts::KnownFacts;
 use super::runner::{Runner, Status};
 use super::system::{Arch, Msystem, Os};
 use super::target::{Sdk, Target};
@@ -23,6 +24,7 @@ pub struct Platform {
     /// These two can be unknown without the cell being wrong. The error is for whoever reads them.
     pub target: Outcome<Target>,
     pub compiler: Outcome<Compiler>,
+    pub(super) known_facts: KnownFacts,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -187,6 +189,7 @@ fn settle(catalogue: &Catalogue, runner: &Rc<Runner>, release: &Runner, order: &
         msystem,
         target,
         compiler,
+        known_facts: KnownFacts::default(),
     };
     let (target, compiler) = match runner.os.zip(runner.arch()) {
         Some((os, host)) => {

@@ -16,10 +16,9 @@ pub fn rows<const COLUMNS: usize>(text: &'static str) -> impl Iterator<Item = [&
     lines(text).map(cells)
 }
 
-/// Whether a line's first cell is the key, in any letter case.
-pub fn has_key(line: &str, key: &str) -> bool {
-    let line = line.as_bytes();
-    line.get(key.len()) == Some(&b' ') && line[..key.len()].eq_ignore_ascii_case(key.as_bytes()) && !key.contains(' ')
+/// A line's first cell.
+pub fn key(line: &str) -> &str {
+    &line[..line.bytes().position(|byte| byte == b' ').unwrap_or(line.len())]
 }
 
 /// Whether a comma-separated cell has the word, in any letter case.

@@ -5,14 +5,14 @@ use super::git::Revision;
 use super::{Finished, Session};
 use crate::diagnostic::{Diagnostics, error};
 use crate::matrix::Matrix;
-use crate::project::{Files, Project};
+use crate::project::{Files, Project, Trial};
 use crate::report::changes_text::{self, Medium};
 use crate::report::explain::{self, Term};
 use crate::report::{changes, graph, grid, inventory, listing};
 use crate::workflow::{Detail, Workflow, header};
 
 pub fn list(session: &Session, format: Format, only: Option<&str>) -> Finished {
-    let (project, rendered) = session.render(&session.disk)?;
+    let (project, rendered) = session.render_for_good()?;
     let matrices: Vec<&Matrix> = match only {
         Some(name) => session.take(rendered.matrices.find(name), &project.sources)?.into_iter().collect(),
         None => rendered.matrices.0.values().flatten().collect(),
@@ -51,10 +51,9 @@ pub fn explain(session: &Session, terms: &[Term], only: Option<&str>) -> Finishe
 }
 
 pub fn diff(session: &Session, name: &str) -> Finished {
-    let (project, now) = session.render(&session.disk)?;
+    let (project, now) = session.render_for_good()?;
     let revision = session.console.take(Revision::open(session.disk.root(), name))?;
-    let mut faults = Diagnostics::default();
-    let (_, mut then) = Project::render_leniently(&revision, &mut faults);
+    let Trial { rendered: mut then, diagnostics: faults, .. } = Trial::of(&revision);
     if faults.has_errors() {
         then.workflows.clear();
     }
@@ -67,8 +66,7 @@ pub fn diff(session: &Session, name: &str) -> Finished {
     let committed: Vec<Workflow> = unrendered.filter(is_ours).filter_map(|source| Workflow::read(&source)).collect();
     then.workflows.extend(committed);
 
-    let [before, after] =
-        [&then, &now].map(|own| inventory::checks(&own.workflows, &own.catalogue, Detail::Everything));
+    let [before, after] = [&then, now].map(|own| inventory::checks(&own.workflows, &own.catalogue, Detail::Everything));
     let changes = changes::compare(&before, &after);
     session.console.summarize(|| changes_text::write(&changes, name, Medium::Markdown));
     session.console.show(&changes_text::write(&changes, name, Medium::Terminal))

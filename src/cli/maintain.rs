@@ -6,7 +6,7 @@ use crate::catalogue::Status;
 use crate::diagnostic::Diagnostics;
 use crate::maintain::{actions, upgrade};
 use crate::ordered::IndexSet;
-use crate::project::{Changed, FileSet, Files, Project, Rendered};
+use crate::project::{Changed, FileSet, Files, Project, Rendered, Trial};
 use crate::report::{changes, inventory};
 use crate::workflow::{Detail, Workflow, header};
 
@@ -16,29 +16,28 @@ fn save(session: &Session, changes: &FileSet) -> Finished {
 }
 
 pub fn upgrade(session: &Session) -> Finished {
-    let mut diagnostics = Diagnostics::default();
-    let (project, before) = Project::render_leniently(&session.disk, &mut diagnostics);
-    if diagnostics.has_errors() {
-        return session.report(diagnostics, &project.sources);
+    let before = Trial::of(&session.disk);
+    if before.diagnostics.has_errors() {
+        return session.report(before.diagnostics, &before.project.sources);
     }
     let say = |line: String| session.console.say(&line);
-    let plan = upgrade::plan(&session.disk);
+    let plan = upgrade::plan(&session.disk, &before);
     plan.stuck.iter().for_each(|(runner, reason)| say(format!("left {} alone: {reason}", runner.label)));
-    in_handwritten_workflows(session, &project, &before).into_iter().for_each(say);
+    in_handwritten_workflows(session, &before.project, &before.rendered).into_iter().for_each(say);
     if plan.moved.is_empty() && plan.stuck.is_empty() {
         say("no template uses a retired or deprecated runner".to_owned());
         return Ok(());
     }
+    let Some(after) = plan.after else { return generate::run(session, false) };
     let changed = Changed { base: &session.disk, changes: &plan.changes };
-    let (upgraded, after) = Project::render_leniently(&changed, &mut Diagnostics::default());
-    generate::drifts(session, &changed, &upgraded, &after)?;
+    generate::drifts(session, &changed, &after.project, &after.rendered)?;
     save(session, &plan.changes)?;
     plan.moved.iter().for_each(|runner| say(format!("{} -> {}", runner.label, runner.successor)));
     plan.notes.into_iter().for_each(say);
     plan.changes.keys().for_each(|path| say(format!("edited {path}")));
 
-    let [old, new] =
-        [&before, &after].map(|own| inventory::checks(&own.workflows, &own.catalogue, Detail::NameAndRunner));
+    let [old, new] = [&before.rendered, &after.rendered]
+        .map(|own| inventory::checks(&own.workflows, &own.catalogue, Detail::NameAndRunner));
     let changes = changes::compare(&old, &new);
     if !changes.vanished.is_empty() {
         say("These check names change. Update branch protection if it requires one:".to_owned());
@@ -46,7 +45,12 @@ pub fn upgrade(session: &Session) -> Finished {
         let appearing = changes.added.iter().chain(changes.renamed.iter().map(|(_, new)| new));
         appearing.for_each(|check| say(format!("  + {}", check.run.check_name)));
     }
-    generate::run(session, false)
+    // A runner that is left draws its warning or error. With none left, the trial is what generating would make.
+    if after.rendered.workflows.iter().any(|workflow| !workflow.aging_runners.0.is_empty()) {
+        return generate::run(session, false);
+    }
+    session.report(after.diagnostics, &after.project.sources)?;
+    generate::write(session, &after.project, &after.rendered, false)
 }
 
 /// `upgrade` edits only sources, but should not pass over these in silence.
@@ -80,8 +84,7 @@ pub fn adopt(session: &Session) -> Finished {
         return Ok(());
     }
     let changed = Changed { base: &session.disk, changes: &adoption.changes };
-    let mut diagnostics = Diagnostics::default();
-    let (adopted, rendered) = Project::render_leniently(&changed, &mut diagnostics);
+    let Trial { project: adopted, rendered, diagnostics } = Trial::of(&changed);
     if diagnostics.has_errors() {
         return session.report(diagnostics, &adopted.sources);
     }

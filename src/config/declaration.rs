@@ -169,8 +169,9 @@ fn lineage<'a>(own: &'a Entry, all: &'a Map) -> Outcome<Vec<&'a Map>> {
 }
 
 fn tables(node: &Node, key: &str) -> Outcome<Vec<Node>> {
+    let what = format!("an entry of `{key}`");
     for item in node.items() {
-        if item.expect_map(&format!("an entry of `{key}`"))?.0.is_empty() {
+        if item.expect_map(&what)?.0.is_empty() {
             return Err(error(format!("this entry of `{key}` is empty"))
                 .at(item.span)
                 .help("give it a key, or remove it"));

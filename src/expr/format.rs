@@ -69,7 +69,12 @@ impl Pattern {
 
     pub fn finish(mut self) -> Expr {
         if self.arguments.is_empty() {
-            return Expr::literal(self.pattern.replace("{{", "{").replace("}}", "}"));
+            let has_braces = self.pattern.contains(['{', '}']);
+            return Expr::literal(if has_braces {
+                self.pattern.replace("{{", "{").replace("}}", "}")
+            } else {
+                self.pattern
+            });
         }
         self.arguments.insert(0, Expr::literal(self.pattern));
         Expr::Call(Function::Format, self.arguments)

@@ -4,7 +4,7 @@ use super::ast::{Comparison, Expr, Function, Logic};
 use super::compare::equal;
 use super::{format, version};
 use crate::diagnostic::{Outcome, error};
-use crate::tree::{Value, fold_case};
+use crate::tree::{Value, caseless};
 
 /// The result, or `None` when the call stays for the runner.
 pub(super) fn apply(function: Function, arguments: &[Expr]) -> Outcome<Option<Expr>> {
@@ -46,7 +46,7 @@ fn any_item_equals(list: &Expr, item: &Value) -> Option<Expr> {
 fn search(text: &Value, part: &Value, test: fn(&str, &str) -> bool) -> Value {
     let upper = |value: &Value| match value.to_text() {
         text if text.is_ascii() => text.to_ascii_uppercase(),
-        text => fold_case(&text).collect(),
+        text => caseless(&text),
     };
     (!text.is_collection() && !part.is_collection() && test(&upper(text), &upper(part))).into()
 }

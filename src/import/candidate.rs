@@ -49,7 +49,7 @@ pub struct Candidate {
 impl Candidate {
     /// `None` for a workflow with no matrix.
     pub fn read(source: Source, folders: &Folders, compacts_all: bool) -> Outcome<Option<Self>> {
-        let document = yaml::read(&source.text, FileId::NONE)
+        let document = yaml::read_document(&source.text, FileId::NONE)
             .map_err(|fault| error(format!("line {}: {}", source.position(fault.span().start()).0, fault.title())))?;
         if !source.path.ends_with(".yml") && !source.path.ends_with(".yaml") {
             return Err(error("GitHub does not run it, as its name does not end in lower case"));

@@ -12,7 +12,7 @@ use crate::yaml;
 /// Each with the original job that it concerns, if one does.
 pub fn differences(old: &Node, workflow: &Workflow, catalogue: &Catalogue) -> Vec<(Option<Rc<str>>, String)> {
     let new = match yaml::read(&workflow.text, FileId::NONE) {
-        Ok(document) => document.root,
+        Ok(root) => root,
         Err(fault) => return vec![(None, fault.title().to_owned())],
     };
     let jobs = |root: &Node| root.get("jobs").and_then(|jobs| jobs.as_map()).cloned().unwrap_or_default();

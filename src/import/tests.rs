@@ -75,7 +75,7 @@ fn native_split_and_compact_forms_give_the_same_jobs() {
 fn the_proof_notices_each_kind_of_difference() {
     let original = "on: push\nenv: {A: b}\njobs:\n  t:\n    runs-on: own\n    strategy: {fail-fast: false, matrix: {n: [1, 2]}}\n    steps:\n      \
         - {run: 'echo ${{ matrix.n }}', if: 'always() && matrix.n'}\n  u:\n    needs: t\n    runs-on: own\n    steps: [run: 'echo ${{ needs.t.result }}']\n";
-    let root = yaml::read(original, FileId::NONE).unwrap().root;
+    let root = yaml::read(original, FileId::NONE).unwrap();
     let catalogue = crate::catalogue::Catalogue::new(&Default::default(), &mut Diagnostics::default());
     let damages = [
         ("", ""),

@@ -94,8 +94,8 @@ fn uses_nodes(job: &Node) -> impl Iterator<Item = &Node> {
 /// Pairs each `uses` with one of the same action in the same job of `existing`: an equal one, or else by rank.
 pub fn usages<'a>(workflow: &'a Workflow, existing: &str, sources: &Sources) -> Vec<Usage<'a>> {
     let source = Source::new("", existing.to_owned());
-    let Ok(document) = yaml::read(&source.text, FileId::NONE) else { return Vec::new() };
-    let jobs = document.root.get("jobs").and_then(|jobs| jobs.as_map()).into_iter().flat_map(|jobs| jobs.iter());
+    let Ok(root) = yaml::read(&source.text, FileId::NONE) else { return Vec::new() };
+    let jobs = root.get("jobs").and_then(|jobs| jobs.as_map()).into_iter().flat_map(|jobs| jobs.iter());
     let pins_of = |job: &Node| uses_nodes(job).filter_map(|node| Pin::read(node, Some(&source))).collect::<Vec<Pin>>();
     let mut theirs: IndexMap<&Rc<str>, Vec<Pin>> = jobs.map(|job| (&job.key, pins_of(&job.node))).collect();
     let all_theirs: IndexSet<Pin> = theirs.values().flatten().cloned().collect();
@@ -125,16 +125,21 @@ pub fn usages<'a>(workflow: &'a Workflow, existing: &str, sources: &Sources) -> 
 /// Those whose version generating would change.
 pub fn changed_usages<'a>(workflow: &'a Workflow, existing: &str, sources: &Sources) -> Vec<Usage<'a>> {
     // Most edits leave every `uses` line as it was, and then parsing the old file can be saved.
-    if existing
-        .lines()
-        .filter(|line| line.contains("uses"))
-        .eq(workflow.text.lines().filter(|line| line.contains("uses")))
-    {
+    if lines_with_uses(existing).eq(lines_with_uses(&workflow.text)) {
         return Vec::new();
     }
     let mut usages = usages(workflow, existing, sources);
     usages.retain(|usage| usage.in_file != usage.in_sources);
     usages
+}
+
+fn lines_with_uses(mut text: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let start = text[..text.find("uses")?].rfind('\n').map_or(0, |newline| newline + 1);
+        let (line, rest) = text[start..].split_once('\n').unwrap_or((&text[start..], ""));
+        text = rest;
+        Some(line)
+    })
 }
 
 /// Whether two texts are alike but for what follows the `@` of their `uses` lines.

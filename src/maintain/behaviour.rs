@@ -17,9 +17,9 @@ pub fn difference(release: &Release, project: &Project, before: &Rendered, after
     let [old, new] = [before, after].map(|own| inventory::checks(&own.workflows, &own.catalogue, Detail::Everything));
     let key = |check: &Check| {
         let renamed = Map(check.identity().iter().map(|entry| entry.with(release.renamed(&entry.node))).collect());
-        format!("{} {} {}", check.workflow.path, check.job.origin, essence(&renamed, &after.catalogue))
+        (check.workflow.template, check.job.origin.clone(), essence(&renamed, &after.catalogue))
     };
-    let new: FxHashMap<String, &Check> = new.iter().map(|check| (key(check), check)).collect();
+    let new: FxHashMap<_, &Check> = new.iter().map(|check| (key(check), check)).collect();
     old.iter().find_map(|old| {
         // A job that reads facts is meant to follow its runner.
         let has_moved = before.catalogue.runner_at(&old.run.runs_on).is_some_and(|runner| release.has(runner));
@@ -41,8 +41,8 @@ fn changed_step(release: &Release, old: &Check, new: &Check) -> Option<Span> {
             .collect::<Vec<Node>>()
     };
     let (before, after) = (parts(old), parts(new));
-    let position =
-        (0..before.len().max(after.len())).find(|&at| before.get(at).map(text) != after.get(at).map(text))?;
+    let differs = |[old, new]: [Option<&Node>; 2]| old != new && old.map(text) != new.map(text);
+    let position = (0..before.len().max(after.len())).find(|&at| differs([before.get(at), after.get(at)]))?;
     Some(before.get(position).map_or(old.job.body.span, |part| part.span))
 }
 

@@ -60,7 +60,7 @@ impl Release {
 }
 
 /// Equal for cells that mean the same, however they spell their runner and architecture.
-pub fn essence(values: &Map, catalogue: &Catalogue) -> String {
+pub fn essence(values: &Map, catalogue: &Catalogue) -> Value {
     let mut values = values.clone();
     let placing = Map(values.iter().filter(|entry| ["os", "arch", "host"].contains(&&*entry.key)).cloned().collect());
     if let Ok(platform) = &*catalogue.resolve(&placing) {
@@ -69,7 +69,7 @@ pub fn essence(values: &Map, catalogue: &Catalogue) -> String {
         values.set(Entry::new("arch", Node::new(platform.fact(Context::Target, "arch").unwrap_or(Value::Null))));
     }
     values.0.sort_by(|left, right| left.key.cmp(&right.key));
-    Value::from(values).to_json().to_string()
+    values.into()
 }
 
 pub struct Relabeller<'a> {
@@ -99,16 +99,11 @@ impl<'a> Relabeller<'a> {
             .for_each(|runs_on| own.leaves(runs_on));
         project.config.allow_retired.iter().filter(|label| release.is_in(label)).for_each(|label| own.forget(label));
         for &file in &project.templates {
-            let Ok(document) = yaml::read(&project.sources[file].text, file) else { continue };
-            document
-                .root
-                .get("jobs")
-                .into_iter()
-                .flat_map(|jobs| jobs.children())
-                .for_each(|job| own.job(job, &affected));
+            let Ok(root) = yaml::read(&project.sources[file].text, file) else { continue };
+            root.get("jobs").into_iter().flat_map(|jobs| jobs.children()).for_each(|job| own.job(job, &affected));
         }
         let recipes = project.recipes.iter().filter_map(|&file| yaml::read(&project.sources[file].text, file).ok());
-        recipes.for_each(|recipe| own.expressions(&recipe.root));
+        recipes.for_each(|recipe| own.expressions(&recipe));
         own.edits
             .into_iter()
             .map(|(file, edits)| (project.sources[file].path.clone(), project.sources[file].edited(edits)))
@@ -181,9 +176,10 @@ impl<'a> Relabeller<'a> {
     /// Renames in each item, or removes the item if that would repeat another. Says whether it removed any.
     fn list(&mut self, items: &[Node]) -> bool {
         let (release, catalogue) = (self.release, &self.rendered.catalogue);
-        let meaning =
-            |node: &Node| node.as_map().map_or_else(|| node.display().to_lowercase(), |map| essence(map, catalogue));
-        let mut present: Vec<String> = items.iter().filter(|item| !release.is_in(item)).map(meaning).collect();
+        let meaning = |node: &Node| {
+            node.as_map().map_or_else(|| node.display().to_lowercase().into(), |map| essence(map, catalogue))
+        };
+        let mut present: Vec<Value> = items.iter().filter(|item| !release.is_in(item)).map(meaning).collect();
         let mut has_merged = false;
         for item in items.iter().filter(|item| release.is_in(item)) {
             let renamed = meaning(&release.renamed(item));

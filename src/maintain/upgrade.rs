@@ -5,20 +5,23 @@
 
 use std::rc::Rc;
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::relabel::{Relabeller, Release, essence};
 use super::{behaviour, edits};
-use crate::catalogue::{FailureKind, Runner, Status};
+use crate::catalogue::{Catalogue, FailureKind, Runner, Status};
 use crate::config::{self, Declaration, write};
-use crate::diagnostic::Diagnostics;
-use crate::matrix::{Cell, native_cells};
+use crate::matrix::{Cell, Matrix, native_cells};
 use crate::ordered::IndexMap;
-use crate::project::{Changed, FileSet, Files, Project, Rendered};
+use crate::project::{Changed, FileSet, Files, Project, Rendered, Trial};
 use crate::source::{Edit, Source};
 use crate::tree::{Entry, Map, Node, Value};
 
 #[derive(Default)]
 pub struct Upgrade {
     pub changes: FileSet,
+    /// The sources with the changes, if there are any.
+    pub after: Option<Trial>,
     pub moved: Vec<Rc<Runner>>,
     /// Cells that went into a container, and lines that still name an old label.
     pub notes: Vec<String>,
@@ -29,25 +32,26 @@ pub struct Upgrade {
 /// The values that each matrix's cells should have, by the matrix's name.
 type Expected = IndexMap<Rc<str>, Vec<Map>>;
 
-/// The sources must render, retired runners aside.
-pub fn plan(files: &dyn Files) -> Upgrade {
+/// `before` is of `files`, and must have no mistake.
+pub fn plan(files: &dyn Files, before: &Trial) -> Upgrade {
     let mut upgrade = Upgrade::default();
     let mut tried: Vec<Rc<str>> = Vec::new();
     loop {
         let current = Changed { base: files, changes: &upgrade.changes };
-        let (project, rendered) = Project::render_leniently(&current, &mut Diagnostics::default());
-        let Some(runner) = aging(&rendered).find(|runner| !tried.contains(&runner.label)).cloned() else {
+        let Trial { project, rendered, .. } = upgrade.after.as_ref().unwrap_or(before);
+        let Some(runner) = aging(rendered).find(|runner| !tried.contains(&runner.label)).cloned() else {
             return upgrade;
         };
         let sibling = rendered.catalogue.runner(runner.sibling).filter(|sibling| sibling.status != Status::Live);
         let release = Release([runner].into_iter().chain(sibling.cloned()).collect());
         tried.extend(release.0.iter().map(|runner| runner.label.clone()));
-        let used = release.0.iter().filter(|own| aging(&rendered).any(|runner| runner.label == own.label)).cloned();
+        let used = release.0.iter().filter(|own| aging(rendered).any(|runner| runner.label == own.label)).cloned();
         let mut notes = Vec::new();
-        match attempt(&release, &current, &project, &rendered, &mut notes) {
-            Ok(changes) => {
+        match attempt(&release, &current, project, rendered, &mut notes) {
+            Ok((changes, after)) => {
                 upgrade.changes.extend(changes);
                 upgrade.moved.extend(used);
+                upgrade.after = Some(after);
                 upgrade.notes.extend(notes);
             }
             Err(reason) => upgrade.stuck.extend(used.map(|runner| (runner, reason.clone()))),
@@ -65,24 +69,26 @@ fn attempt(
     project: &Project,
     before: &Rendered,
     notes: &mut Vec<String>,
-) -> Result<FileSet, String> {
+) -> Result<(FileSet, Trial), String> {
     let expected = expected_cells(release, before, notes)?;
     let mut changes = Relabeller::run(release, project, before);
+    let mut trial = Trial::of(&Changed { base: files, changes: &changes });
     // Containers first: a cell that lacks only its container would otherwise look missing.
     for repair in [add_containers, add_missing_cells] {
-        let (project, rendered) =
-            Project::render_leniently(&Changed { base: files, changes: &changes }, &mut Diagnostics::default());
+        let Trial { project, rendered, .. } = &trial;
         let Some(source) = project.config_file.map(|file| &project.sources[file]) else { break };
         let mut edits = Vec::new();
         for (name, cells) in &expected {
             if let Some(declaration) = project.config.matrices.get(name).and_then(Option::as_ref) {
-                edits.extend(repair(&Repair { project: &project, rendered: &rendered, source, declaration }, cells));
+                edits.extend(repair(&Repair { project, rendered, source, declaration }, cells));
             }
         }
-        changes.extend((!edits.is_empty()).then(|| (config::FILE_NAME.to_owned(), source.edited(edits))));
+        if !edits.is_empty() {
+            changes.insert(config::FILE_NAME.to_owned(), source.edited(edits));
+            trial = Trial::of(&Changed { base: files, changes: &changes });
+        }
     }
-    let mut diagnostics = Diagnostics::default();
-    let (upgraded, after) = Project::render_leniently(&Changed { base: files, changes: &changes }, &mut diagnostics);
+    let Trial { project: upgraded, rendered: after, diagnostics } = &trial;
     if let Some(fault) = diagnostics.errors().next() {
         return Err(format!("after the move, {}", fault.title()));
     }
@@ -93,20 +99,16 @@ fn attempt(
             upgraded.sources.location(span).unwrap_or_default()
         ));
     }
-    let actual = cells_by_matrix(&after);
+    let actual = cells_by_matrix(after);
     for (name, cells) in &expected {
-        let [mut wanted, mut found] = [cells, actual.get(name).unwrap_or(cells)]
-            .map(|own| own.iter().map(|cell| essence(cell, &after.catalogue)).collect::<Vec<_>>());
-        wanted.sort();
-        found.sort();
-        if wanted != found {
+        if !are_alike(cells, actual.get(name).unwrap_or(cells), &after.catalogue) {
             return Err(format!(
                 "matrix `{name}` already has the successor, with other values or excludes; merge the two by hand"
             ));
         }
     }
-    behaviour::difference(release, project, before, &after).map_or(Ok(()), Err)?;
-    for (place, reads_cell) in behaviour::mentions(release, &upgraded) {
+    behaviour::difference(release, project, before, after).map_or(Ok(()), Err)?;
+    for (place, reads_cell) in behaviour::mentions(release, upgraded) {
         if reads_cell {
             return Err(format!(
                 "{place} has the label beside a cell's value, and may compare them; change that by hand"
@@ -114,20 +116,31 @@ fn attempt(
         }
         notes.push(format!("{place} still names the old runner; see whether it should"));
     }
-    Ok(changes)
+    Ok((changes, trial))
 }
 
-/// What rules wrote is left out, as it may follow from the runner.
-fn declared_values(cell: &Cell) -> Map {
-    Map(cell.values.iter().filter(|entry| cell.rules_for(&entry.key).next().is_none()).cloned().collect())
+/// Whether they mean the same cells, each as often.
+fn are_alike(wanted: &[Map], found: &[Map], catalogue: &Catalogue) -> bool {
+    let counts = |cells: &[Map]| {
+        let mut counts: FxHashMap<Value, usize> = FxHashMap::default();
+        cells.iter().for_each(|cell| *counts.entry(essence(cell, catalogue)).or_default() += 1);
+        counts
+    };
+    wanted == found || counts(wanted) == counts(found)
+}
+
+/// What rules wrote is left out, as it may follow from the runner. `None` if the matrix keeps only its sample.
+fn declared_cells(matrix: &Matrix) -> Option<Vec<Map>> {
+    let declared = |cell: &Rc<Cell>| {
+        Map(cell.values.iter().filter(|entry| cell.rules_for(&entry.key).next().is_none()).cloned().collect())
+    };
+    (matrix.cells.len() == matrix.full_size).then(|| matrix.cells.iter().map(declared).collect())
 }
 
 /// Named matrices, and inline ones under their workflow and job.
 fn cells_by_matrix(rendered: &Rendered) -> Expected {
-    let named = rendered.matrices.0.values().flatten().filter(|matrix| matrix.cells.len() == matrix.full_size);
-    let mut all: Expected = named
-        .map(|matrix| (matrix.name.clone(), matrix.cells.iter().map(|cell| declared_values(cell)).collect()))
-        .collect();
+    let named = rendered.matrices.0.values().flatten();
+    let mut all: Expected = named.filter_map(|matrix| Some((matrix.name.clone(), declared_cells(matrix)?))).collect();
     for workflow in &rendered.workflows {
         for job in workflow.jobs.iter().filter(|job| job.matrix.is_none()) {
             let matrix = job.body.get("strategy").and_then(|strategy| strategy.get("matrix"));
@@ -160,7 +173,7 @@ fn expected_cells(release: &Release, before: &Rendered, notes: &mut Vec<String>)
         let jobs =
             || before.workflows.iter().flat_map(|own| &own.jobs).filter(|job| job.matrix.as_ref() == Some(&name));
         let mut moved: Vec<Map> = Vec::new();
-        let mut meanings: Vec<String> =
+        let mut meanings: FxHashSet<Value> =
             cells.iter().filter(|cell| !is_affected(cell)).map(|cell| essence(cell, catalogue)).collect();
         for cell in &cells {
             let mut new = Map(cell.iter().map(|entry| entry.with(release.renamed(&entry.node))).collect());
@@ -187,9 +200,7 @@ fn expected_cells(release: &Release, before: &Rendered, notes: &mut Vec<String>)
                 );
                 new.set(Entry::new("container", Node::new(image)));
             }
-            let meaning = essence(&new, catalogue);
-            if !is_affected(cell) || !meanings.contains(&meaning) {
-                meanings.push(meaning);
+            if meanings.insert(essence(&new, catalogue)) || !is_affected(cell) {
                 moved.push(new);
             }
         }
@@ -260,10 +271,9 @@ fn add_containers(repair: &Repair, expected: &[Map]) -> Vec<Edit> {
 /// Cells that only the old runner had, where its value merged into the successor's.
 fn add_missing_cells(repair: &Repair, expected: &[Map]) -> Vec<Edit> {
     let catalogue = &repair.rendered.catalogue;
-    let Some(actual) = cells_by_matrix(repair.rendered).swap_remove(&repair.declaration.name) else {
-        return Vec::new();
-    };
-    let present: Vec<String> = actual.iter().map(|cell| essence(cell, catalogue)).collect();
+    let matrix = repair.rendered.matrices.0.get(&repair.declaration.name).and_then(Option::as_ref);
+    let Some(actual) = matrix.and_then(declared_cells).filter(|actual| actual != expected) else { return Vec::new() };
+    let present: FxHashSet<Value> = actual.iter().map(|cell| essence(cell, catalogue)).collect();
     let is_default = |entry: &Entry| {
         repair.declaration.defaults.find(&entry.key).map(|node| &node.value) == Some::<&Value>(&entry.node.value)
     };

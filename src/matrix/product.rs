@@ -9,6 +9,7 @@ use crate::config::Declaration;
 use crate::diagnostic::{Diagnostic, Outcome, error, warning};
 use crate::expr;
 use crate::limits::{self, github};
+use crate::ordered::IndexSet;
 use crate::source::Span;
 use crate::tree::{Entry, Map, Node, Value, same_text};
 
@@ -79,10 +80,11 @@ impl<'a> Product<'a> {
             let choice = |item: &Node| Choice { entries: vec![axis.with(item.clone())], named: None };
             dimensions.push(axis.node.items().iter().map(choice).collect());
         }
+        let axes: IndexSet<&Rc<str>> = spread().map(|axis| &axis.key).collect();
         let filter = |node: &Node| {
             let entries = node.as_map().into_iter().flat_map(Map::iter).cloned();
             let (tests, extras) =
-                entries.partition(|entry: &Entry| spread().any(|axis| same_text(&axis.key, &entry.key)));
+                entries.partition(|entry: &Entry| axes.iter().any(|axis| same_text(axis, &entry.key)));
             Filter { span: node.span, tests: Map(tests), extras, has_matched: false }
         };
         let excludes: Vec<Filter> = declaration.exclude.iter().map(filter).collect();

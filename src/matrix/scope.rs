@@ -58,7 +58,7 @@ impl<'a> CellScope<'a> {
             Err(failure) => return Err(failure.diagnostic.clone()),
         };
         let is_lacking = platform.target.is_err() || (context == Context::Compiler && platform.compiler.is_err());
-        match platform.fact(context, &name.to_ascii_lowercase()) {
+        match platform.fact(context, name) {
             Err(_) if tolerates_missing_facts && is_lacking => Ok(Expr::NULL),
             fact => Ok(expr::parse_value(&fact?)?.access(rest)),
         }

@@ -1,8 +1,9 @@
 //! Compares two sets of jobs by check name. Jobs that one edit touched become one change.
 
+use std::hash::Hash;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use similar::{Algorithm, DiffTag};
 
 use super::inventory::{Check, total_price};
@@ -42,21 +43,25 @@ enum Cause<'a> {
     Step { span: Span, is_removed: bool, occurrence: usize },
 }
 
+/// Before and after.
+type Sides = [Option<Value>; 2];
+
+#[derive(Default)]
 struct Comparison<'a> {
-    changes: IndexMap<Cause<'a>, Change<'a>>,
+    /// Each with the sides that it has been seen with.
+    changes: IndexMap<Cause<'a>, (Change<'a>, FxHashSet<Sides>)>,
+    /// Of steps, by address. Most jobs share theirs.
+    fingerprints: FxHashMap<*const Map, u64>,
 }
 
 pub fn compare<'a>(before: &'a [Check<'a>], after: &'a [Check<'a>]) -> Changes<'a> {
-    let (same_name, removed, added) = pair(before.iter().collect(), after.iter().collect(), |check| {
-        format!("{} {}", check.workflow.path, check.run.check_name)
-    });
+    let (same_name, removed, added) =
+        pair(before.iter().collect(), after.iter().collect(), |check| (&check.workflow.path, &check.run.check_name));
     // A template may have been renamed, or a job moved to another.
-    let (moved, removed, added) = pair(removed, added, |check| check.run.check_name.clone());
-    let identity = |check: &Check| {
-        format!("{} {} {}", check.workflow.path, check.job.origin, Value::from(check.identity()).to_json())
-    };
+    let (moved, removed, added) = pair(removed, added, |check| &check.run.check_name);
+    let identity = |check: &'a Check| (&check.workflow.path, &check.job.origin, Value::from(check.identity()));
     let (renamed, removed, added) = pair(removed, added, identity);
-    let mut comparison = Comparison { changes: IndexMap::default() };
+    let mut comparison = Comparison::default();
     let (old_names, new_names) = (names_by_job(before), names_by_job(after));
     let mut compared_workflows = IndexSet::default();
     for &(old, new) in same_name.iter().chain(&moved).chain(&renamed) {
@@ -82,7 +87,8 @@ pub fn compare<'a>(before: &'a [Check<'a>], after: &'a [Check<'a>]) -> Changes<'
     }
     let vanished = old_names.all.iter().copied().filter(|name| !new_names.all.contains(name)).collect();
     let totals = [before, after].map(|checks| (checks.len(), total_price(checks)));
-    Changes { added, removed, renamed, changed: comparison.changes.into_values().collect(), vanished, totals }
+    let changed = comparison.changes.into_values().map(|(change, _)| change).collect();
+    Changes { added, removed, renamed, changed, vanished, totals }
 }
 
 struct Names<'a> {
@@ -101,12 +107,12 @@ fn names_by_job<'a>(checks: &'a [Check]) -> Names<'a> {
 type Checks<'a> = Vec<&'a Check<'a>>;
 
 /// The pairs with equal keys, and what is left of each side. Repeated keys pair in order.
-fn pair<'a>(
+fn pair<'a, Key: Eq + Hash>(
     old: Checks<'a>,
     new: Checks<'a>,
-    key: impl Fn(&Check) -> String,
+    key: impl Fn(&'a Check<'a>) -> Key,
 ) -> (Vec<(&'a Check<'a>, &'a Check<'a>)>, Checks<'a>, Checks<'a>) {
-    let mut waiting: FxHashMap<String, Vec<usize>> = FxHashMap::default();
+    let mut waiting: FxHashMap<Key, Vec<usize>> = FxHashMap::default();
     old.iter().enumerate().rev().for_each(|(at, check)| waiting.entry(key(check)).or_default().push(at));
     let mut old: Vec<Option<&Check>> = old.into_iter().map(Some).collect();
     let (mut pairs, mut added) = (Vec::new(), Vec::new());
@@ -120,13 +126,7 @@ fn pair<'a>(
 }
 
 impl<'a> Comparison<'a> {
-    fn record(
-        &mut self,
-        cause: Cause<'a>,
-        title: impl FnOnce() -> String,
-        sides: [Option<Value>; 2],
-        check: Option<&'a Check<'a>>,
-    ) {
+    fn record(&mut self, cause: Cause<'a>, title: impl FnOnce() -> String, sides: Sides, check: Option<&'a Check<'a>>) {
         let example = || {
             let [old, new] = sides.each_ref().map(|side| side.as_ref().map_or(String::new(), yaml::to_text));
             markup::diff(&old, &new, 1)
@@ -136,14 +136,12 @@ impl<'a> Comparison<'a> {
                 .map(|line| format!("{line}\n"))
                 .collect::<String>()
         };
-        let change = self.changes.entry(cause).or_insert_with(|| Change {
-            title: title(),
-            example: example(),
-            varies: false,
-            checks: Vec::new(),
+        let (change, seen) = self.changes.entry(cause).or_insert_with(|| {
+            (Change { title: title(), example: example(), varies: false, checks: Vec::new() }, FxHashSet::default())
         });
-        change.varies = change.varies
-            || (!change.checks.is_empty() && changed_lines(&change.example).ne(changed_lines(&example())));
+        if !change.varies && seen.insert(sides.clone()) && !change.checks.is_empty() {
+            change.varies = changed_lines(&change.example).ne(changed_lines(&example()));
+        }
         change.checks.extend(check);
     }
 
@@ -167,8 +165,12 @@ impl<'a> Comparison<'a> {
         if before == after {
             return;
         }
-        let prints = |steps: &[Node]| steps.iter().map(|step| fingerprint(step)).collect::<Vec<u64>>();
-        for operation in similar::capture_diff_slices(Algorithm::Myers, &prints(before), &prints(after)) {
+        let mut print = |step: &Node| {
+            let address = step.as_map().map(std::ptr::from_ref);
+            address.map_or(0, |address| *self.fingerprints.entry(address).or_insert_with(|| fingerprint(step)))
+        };
+        let [old_prints, new_prints]: [Vec<u64>; 2] = [before, after].map(|own| own.iter().map(&mut print).collect());
+        for operation in similar::capture_diff_slices(Algorithm::Myers, &old_prints, &new_prints) {
             let (tag, gone, come) = operation.as_tag_tuple();
             let mut gone: Vec<usize> = gone.filter(|_| tag != DiffTag::Equal).collect();
             let is_one_for_one = gone.len() == come.len();

@@ -13,6 +13,10 @@ use crate::expr::{self, Access, Condition, Context, Expr, Function, Scope, Uses}
 use crate::matrix::slug;
 use crate::tree::{Entry, Map, Node, Value, same_text};
 
+/// What is alike for all the legs on one machine with one compiler.
+const OF_MACHINE: Uses =
+    Uses::of(&[Context::Host, Context::Target, Context::Compiler]).and(Uses::SATISFIES).and(Uses::EXPRESSION);
+
 /// An expression's value for each leg; `None` where it has none, which must be in a step that the leg leaves out.
 struct Evaluation {
     expr: Expr,
@@ -113,7 +117,12 @@ impl<'a> GroupScope<'a> {
         if let Some(known) = evaluations.iter().find(|known| known.expr == *expr) {
             return known.results.clone();
         }
-        let results: Rc<[Option<Expr>]> = self.legs.iter().map(|leg| expr::fold(expr, &leg.scope).ok()).collect();
+        let is_of_machine = expr.uses().within(OF_MACHINE);
+        let agree = |left: &CompactLeg, right: &CompactLeg| {
+            is_of_machine && std::ptr::eq(left.scope.leg.cell.resolution(), right.scope.leg.cell.resolution())
+        };
+        let for_all = |legs: &[CompactLeg]| std::iter::repeat_n(expr::fold(expr, &legs[0].scope).ok(), legs.len());
+        let results: Rc<[Option<Expr>]> = self.legs.chunk_by(agree).flat_map(for_all).collect();
         evaluations.push(Evaluation { expr: expr.clone(), results: results.clone() });
         results
     }

@@ -9,6 +9,7 @@ pub mod header;
 mod hoist;
 mod ids;
 mod job;
+mod known_steps;
 mod labels;
 mod legs;
 mod machine;
@@ -83,7 +84,7 @@ impl Workflow {
 
     /// A file as it is, for comparing with.
     pub fn read(source: &Source) -> Option<Self> {
-        let root = crate::yaml::read(&source.text, FileId::NONE).ok()?.root;
+        let root = crate::yaml::read(&source.text, FileId::NONE).ok()?;
         let job = |entry: &Entry| {
             let needs =
                 entry.node.get("needs").map_or(&[][..], Node::items).iter().map(|need| need.to_text().into()).collect();

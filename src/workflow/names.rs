@@ -26,8 +26,11 @@ pub fn default_name(base: &str, identity: &[Entry]) -> Outcome<DefaultName> {
     let shown = shown_values(identity);
     let base = base.trim();
     if !has_expression(base) && !shown.iter().any(|value| value.has_expression()) {
-        let values: Vec<_> = shown.iter().map(|value| value.to_text()).collect();
-        let text = if values.is_empty() { base.to_owned() } else { format!("{base} ({})", values.join(", ")) };
+        let mut text = String::with_capacity(CHECK_NAME_UNITS) + base;
+        for (position, value) in shown.iter().enumerate() {
+            text.extend([if position == 0 { " (" } else { ", " }, &value.to_text()]);
+        }
+        text.extend((!shown.is_empty()).then_some(')'));
         return Ok(DefaultName { text: cut(text), is_exact: true });
     }
     let values: Vec<Expr> = shown.iter().map(|value| expr::parse_value(value)).collect::<Outcome<_>>()?;

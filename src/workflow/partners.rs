@@ -13,7 +13,7 @@ use crate::expr::{self, Access, Condition, Context, Expr, Folder, Logic, Scope, 
 use crate::limits;
 use crate::matrix::Cell;
 use crate::source::Span;
-use crate::tree::{Node, Value, fold_case, same_text};
+use crate::tree::{Node, Value, caseless, same_text};
 
 /// For each needed job that it names, or else for all of them.
 pub struct Matching(Vec<(Option<Node>, Criteria)>);
@@ -296,7 +296,7 @@ fn compared_text(read: &Expr, job: &TemplateJob, cell: &Cell) -> Outcome<String>
     let folded = resolved.map_or_else(|| expr::fold(read, &scope), Ok)?;
     let value = folded.known().ok_or_else(|| undecided(&folded))?;
     let text = if value.is_collection() { value.to_json().to_string().into() } else { value.to_text() };
-    Ok(fold_case(Arch::named(&text).filter(|_| is_arch(read)).map_or(&text, |arch| arch.name)).collect())
+    Ok(caseless(Arch::named(&text).filter(|_| is_arch(read)).map_or(&text, |arch| arch.name)))
 }
 
 struct PairScope<'a> {

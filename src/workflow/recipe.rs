@@ -57,7 +57,7 @@ impl Recipes {
 
 fn parse(text: &str, file: FileId) -> Outcome<Recipe> {
     const KEYS: [&str; 6] = ["name", "description", "author", "branding", "inputs", "runs"];
-    let root = yaml::read(text, file)?.root;
+    let root = yaml::read(text, file)?;
     let shape = "a recipe has the shape of a composite action: `inputs`, and `steps` under `runs`";
     let map = root.expect_map("a recipe").map_err(|fault| fault.help(shape))?;
     if let Some(entry) = map.iter().find(|entry| !KEYS.contains(&&*entry.key)) {

@@ -9,6 +9,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::known_steps::KnownSteps;
 use super::names;
 use super::needs::NeedsView;
 use super::step::{AfterSteps, NEVER};
@@ -39,13 +40,14 @@ pub struct Describer<'a> {
     catalogue: &'a Catalogue,
     detail: Detail,
     parsed: RefCell<FxHashMap<Rc<str>, Option<Rc<Expr>>>>,
+    known_steps: KnownSteps,
 }
 
 #[derive(Clone, Copy)]
 struct RunScope<'a> {
     id: &'a Rc<str>,
     values: Option<&'a Rc<Map>>,
-    strategy: Option<&'a Expr>,
+    strategy: Option<&'a dyn Fn() -> Value>,
     runner_os: Option<&'static str>,
     needs: Option<&'a NeedsView>,
 }
@@ -57,7 +59,9 @@ impl Scope for RunScope<'_> {
                 let outside = Self { values: None, ..*self };
                 self.values.map(|values| expr::fold(&CellScope::value_at(values, path)?, &outside)).transpose()
             }
-            (Context::Strategy, _) => Ok(self.strategy.map(|strategy| strategy.clone().access(path))),
+            (Context::Strategy, _) => {
+                Ok(self.strategy.and_then(|strategy| Some(expr::parse_value(&strategy()).ok()?.access(path))))
+            }
             (Context::Github, [name]) if name.is("job") => Ok(Some(Expr::literal(self.id.clone()))),
             (Context::Runner, [name]) if name.is("os") => Ok(self.runner_os.map(Expr::literal)),
             _ => self.needs.map_or(Ok(None), |needs| needs.read(context, path)),
@@ -67,7 +71,7 @@ impl Scope for RunScope<'_> {
 
 impl<'a> Describer<'a> {
     pub fn new(catalogue: &'a Catalogue, detail: Detail) -> Self {
-        Self { catalogue, detail, parsed: RefCell::default() }
+        Self { catalogue, detail, parsed: RefCell::default(), known_steps: KnownSteps::default() }
     }
 
     /// With `needs`, reads of other jobs are rewritten as if those had been split so.
@@ -89,16 +93,21 @@ impl<'a> Describer<'a> {
             [("fail-fast", fail_fast.clone())].into_iter().chain(max_parallel.clone().map(|own| ("max-parallel", own))),
         );
         coordination.0.retain(|entry| total > 1 && entry.node.value != Value::Bool(false));
+        let name = job.get("name").and_then(|name| Text::parse(&name.to_text().into()).ok());
+        let name_reads_cell =
+            name.is_some_and(|name| name.uses.has(Context::Matrix) || name.uses.has(Context::Strategy));
         let run = |(index, cell): (usize, Combination)| {
-            let context = Map::of([
-                ("fail-fast", fail_fast.clone()),
-                ("job-index", index.into()),
-                ("job-total", total.into()),
-                ("max-parallel", max_parallel.clone().unwrap_or(total.into())),
-            ]);
-            let (strategy, values) = (expr::parse_value(&context.into()).ok(), Rc::new(cell.values));
-            let scope = RunScope { values: Some(&values), strategy: strategy.as_ref(), ..outside };
-            let shown: Vec<Entry> = values.0[..cell.identity_length]
+            let context = || {
+                Value::from(Map::of([
+                    ("fail-fast", fail_fast.clone()),
+                    ("job-index", index.into()),
+                    ("job-total", total.into()),
+                    ("max-parallel", max_parallel.clone().unwrap_or(total.into())),
+                ]))
+            };
+            let values = Rc::new(cell.values);
+            let scope = RunScope { values: Some(&values), strategy: Some(&context), ..outside };
+            let shown: Vec<Entry> = values.0[..if name_reads_cell { 0 } else { cell.identity_length }]
                 .iter()
                 .map(|entry| entry.with(self.normal(&entry.node, &outside, true)))
                 .collect();
@@ -125,9 +134,6 @@ impl<'a> Describer<'a> {
     fn check_name(&self, job: &Node, scope: &RunScope, shown: &[Entry]) -> (String, bool) {
         let written = job.get("name").filter(|name| !name.is_empty_text());
         let base = written.map_or(scope.id.to_string(), |name| self.normal(name, scope, false).to_text().into_owned());
-        let uses =
-            written.and_then(|name| Text::parse(&name.to_text().into()).ok()).map(|name| name.uses).unwrap_or_default();
-        let shown = if uses.has(Context::Matrix) || uses.has(Context::Strategy) { &[] } else { shown };
         names::default_name(&base, shown).map_or((base, false), |name| (name.text, name.is_exact))
     }
 
@@ -135,11 +141,12 @@ impl<'a> Describer<'a> {
         let mut left_out = Vec::new();
         let mut steps = Vec::new();
         for step in job.get("steps").into_iter().flat_map(|steps| steps.children()) {
-            match self.keys(step, &AfterSteps { scope, left_out: &left_out }, &[]) {
+            let describe = || Rc::new(self.keys(step, &AfterSteps { scope, left_out: &left_out }, &[]));
+            match self.known_steps.get_or(step, scope.values, scope.runner_os, describe) {
                 map if map.get("if").is_some_and(|own| [NEVER, "${{ false }}"].contains(&&*own.to_text())) => {
                     left_out.extend(map.get("id").map(|id| id.to_text().into()));
                 }
-                map => steps.push(Node::at(map, step.span)),
+                map => steps.push(Node::at(Value::Map(map), step.span)),
             }
         }
         let mut body =

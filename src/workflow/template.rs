@@ -26,7 +26,7 @@ pub struct Template<'a> {
 
 impl<'a> Template<'a> {
     pub fn read(file: FileId, setting: &Setting<'a>, diagnostics: &mut Diagnostics) -> Option<Self> {
-        let root = diagnostics.take(yaml::read(&setting.sources[file].text, file))?.root;
+        let root = diagnostics.take(yaml::read(&setting.sources[file].text, file))?;
         let (root, written_jobs) = diagnostics.take(outline(&root, file))?;
         let mut faults = Faults::new();
         let compile = |entry: &Entry| {

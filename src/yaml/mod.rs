@@ -4,7 +4,7 @@ mod read;
 mod scalar;
 mod write;
 
-pub use read::{Document, read};
+pub use read::{Document, read, read_document};
 pub use write::{Size, Writer, to_flow, to_text};
 
 #[cfg(test)]

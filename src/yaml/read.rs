@@ -36,13 +36,24 @@ struct OpenCollection {
     extent: Extent,
 }
 
-pub fn read(text: &str, file: FileId) -> Outcome<Document> {
+pub fn read(text: &str, file: FileId) -> Outcome<Node> {
+    build(text, file, false).map(|document| document.root)
+}
+
+/// With where its comments are, which takes longer.
+pub fn read_document(text: &str, file: FileId) -> Outcome<Document> {
+    build(text, file, true)
+}
+
+fn build(text: &str, file: FileId, emit_comments: bool) -> Outcome<Document> {
+    // A long job may be commented out, and the file's size is limit enough.
+    let options = granit_parser::options! { emit_comments: emit_comments, max_buffered_comment_events: usize::MAX };
     let mut document =
         Document { root: Node::at(Value::Null, Span::new(file, 0..0)), comments: vec![], aliases: vec![] };
     let mut open: Vec<OpenCollection> = Vec::new();
     let mut anchors: FxHashMap<usize, (Node, Extent)> = FxHashMap::default();
     let mut has_root = false;
-    for event in Parser::new_from_str(text) {
+    for event in Parser::new_from_str_with_options(text, options) {
         let (event, position) = event.map_err(|fault| {
             let at = text.floor_char_boundary(fault.marker().byte_offset().unwrap_or(0));
             syntax_error("YAML", &fault.info(), text, Span::new(file, at..at))

@@ -12,7 +12,7 @@ const PIECES: &[&str] = &[
 ];
 
 fn read_back(text: &str) -> Value {
-    read(text, FileId::NONE).unwrap_or_else(|fault| panic!("{}: {text:?}", fault.title())).root.value
+    read(text, FileId::NONE).unwrap_or_else(|fault| panic!("{}: {text:?}", fault.title())).value
 }
 
 #[test]

@@ -168,3 +168,35 @@ fn a_link_to_another_workflow_is_left_alone() {
     assert_has(&project.succeeds("import"), "link.yml: left alone: it is a symbolic link");
     project.succeeds("check");
 }
+
+#[test]
+fn any_number_of_lines_may_be_commented_out() {
+    let comments = "    # - run: old\n".repeat(3000);
+    let job =
+        format!("    strategy: {{fail-fast: false, matrix: {{n: [1, 2]}}}}\n    steps:\n{comments}    - run: new\n");
+    let project = with_workflow(&format!("on: push\njobs:\n  a:\n    runs-on: own\n{job}"));
+    assert_has(&project.succeeds("import"), "split into 2 jobs");
+    assert_has(&project.read(TEMPLATE), &comments);
+    project.succeeds("check");
+}
+
+#[test]
+fn the_proof_tells_cells_apart_by_whatever_a_step_reads() {
+    let project = with_workflow(
+        "on: push
+jobs:
+  a:
+    runs-on: ${{ matrix.os }}
+    strategy: {fail-fast: false, matrix: {os: [ubuntu-24.04, macos-15], key: [A, B]}}
+    steps:
+      - run: echo ${{ strategy.job-index }}
+      - run: echo ${{ runner.os }}
+      - run: echo ${{ toJSON(matrix.KEY) }}
+      - run: echo ${{ matrix[matrix.key == 'A' && 'os' || 'key'] }}
+      - {run: env, env: {'${{ matrix.key }}': set}}
+      - {id: first, if: matrix.key == 'A', run: echo}
+      - run: echo ${{ steps.first.outcome }}
+",
+    );
+    assert_has(&project.succeeds("import"), "split into 4 jobs");
+}
