@@ -9,7 +9,7 @@ const LIBRARIES: [(&str, &[&str]); 3] =
     [("c", &["libc.a", "libgcc_eh.a", "libgcc.a"]), ("m", &["libm.a"]), ("gcc_s", &["libgcc_eh.a", "libgcc.a"])];
 
 fn main() {
-    println!("cargo::rerun-if-changed=build.rs\ncargo::rerun-if-changed=link/order.ld");
+    println!("cargo::rerun-if-changed=build.rs");
     let variable = |name: &str| env::var(name).unwrap_or_default();
     let (folder, flags) = (PathBuf::from(variable("OUT_DIR")), variable("CARGO_ENCODED_RUSTFLAGS"));
     let is_linked_by_cc = variable("HOST") == variable("TARGET")
@@ -19,13 +19,14 @@ fn main() {
     if variable("PROFILE") != "release" || !is_linked_by_cc {
         return;
     }
-    // Where either step cannot be taken, the binary is linked as usual.
+    // A step that this machine's `cc` cannot take is left out.
     let mut arguments = Vec::new();
     if flags.is_empty() && write_stand_ins(&folder).is_some() {
         arguments.extend(["-static".to_owned(), "-no-pie".to_owned(), format!("-L{}", folder.display())]);
     }
-    let order = format!("-T{}/link/order.ld", variable("CARGO_MANIFEST_DIR"));
-    if is_accepted(&order, &folder) {
+    // Cargo keeps these arguments when a checkout is moved, and corrects only the paths in its own folder.
+    let order = format!("-T{}", folder.join("order.ld").display());
+    if fs::write(folder.join("order.ld"), include_str!("link/order.ld")).is_ok() && is_accepted(&order, &folder) {
         arguments.extend([order, "-Wl,--wrap=_dl_get_origin".to_owned()]);
         println!("cargo::rustc-cfg=quick_start");
     }

@@ -2,7 +2,7 @@
 
 #![cfg_attr(all(quick_start, not(test)), no_main)]
 
-#[cfg(all(quick_start, not(test)))]
+#[cfg(quick_start)]
 mod quick_start;
 
 #[cfg(not(all(quick_start, not(test))))]

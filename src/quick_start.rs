@@ -4,6 +4,8 @@
 //! The limits on nesting leave none to report.
 
 #![expect(unsafe_code)]
+// A test harness has its own `main`, but is linked with the same arguments.
+#![cfg_attr(test, expect(dead_code))]
 
 use std::ffi::{c_char, c_int};
 
@@ -18,7 +20,7 @@ unsafe extern "C" {
 }
 
 // SAFETY: with `no_main`, nothing else has this name.
-#[unsafe(no_mangle)]
+#[cfg_attr(not(test), unsafe(no_mangle))]
 extern "C" fn main() -> c_int {
     // SAFETY: there is no other thread yet, no handler is installed, and the path is a C string.
     unsafe {

@@ -34,3 +34,8 @@ class Start(InRepository):
                 os.close(reader)
                 with open(writer) as closed_pipe:
                     self.assertEqual(subprocess.run([binary, "schema"], stdout=closed_pipe).returncode, 0)
+
+    def test_the_harness_that_cargo_bench_builds_still_links(self):
+        unoptimised = '--config=profile.release.package."*".opt-level=0'
+        done = run("cargo", "test", "--release", "--bin=matrixgen", unoptimised, env=QUICK_BUILD)
+        self.assertIn("running 0 tests", done.stdout)

@@ -46,7 +46,7 @@ pub fn upgrade(session: &Session) -> Finished {
         appearing.for_each(|check| say(format!("  + {}", check.run.check_name)));
     }
     // A runner that is left draws its warning or error. With none left, the trial is what generating would make.
-    if after.rendered.workflows.iter().any(|workflow| !workflow.aging_runners.0.is_empty()) {
+    if upgrade::aging(&after.rendered).next().is_some() {
         return generate::run(session, false);
     }
     session.report(after.diagnostics, &after.project.sources)?;

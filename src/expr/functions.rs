@@ -44,10 +44,7 @@ fn any_item_equals(list: &Expr, item: &Value) -> Option<Expr> {
 }
 
 fn search(text: &Value, part: &Value, test: fn(&str, &str) -> bool) -> Value {
-    let upper = |value: &Value| match value.to_text() {
-        text if text.is_ascii() => text.to_ascii_uppercase(),
-        text => caseless(&text),
-    };
+    let upper = |value: &Value| caseless(&value.to_text());
     (!text.is_collection() && !part.is_collection() && test(&upper(text), &upper(part))).into()
 }
 

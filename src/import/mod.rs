@@ -91,6 +91,11 @@ fn try_forms(files: &dyn Files, candidates: &mut [Candidate]) -> Outcome<()> {
             .help("write its matrices as `[matrix.NAME]` tables"));
     }
     project.config.allows_any_retired = true;
+    let is_loaded = |path: &str| project.templates.iter().any(|&file| project.sources[file].path == path);
+    for candidate in candidates.iter_mut().filter(|own| own.is_open() && !is_loaded(&own.template_path)) {
+        let fault = shared.errors().find(|fault| fault.title().contains(&candidate.template_path));
+        candidate.step_down(&Vec::from_iter(fault.map(|fault| (None, fault.title().to_owned()))));
+    }
     let mut attempts = Vec::new();
     let rendered = project.render_each(&mut shared, |file, render, _| {
         if let Some(position) =

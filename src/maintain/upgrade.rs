@@ -59,7 +59,7 @@ pub fn plan(files: &dyn Files, before: &Trial) -> Upgrade {
     }
 }
 
-fn aging(rendered: &Rendered) -> impl Iterator<Item = &Rc<Runner>> {
+pub fn aging(rendered: &Rendered) -> impl Iterator<Item = &Rc<Runner>> {
     rendered.workflows.iter().flat_map(|workflow| workflow.aging_runners.0.values())
 }
 

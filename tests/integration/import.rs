@@ -200,3 +200,12 @@ jobs:
     );
     assert_has(&project.succeeds("import"), "split into 4 jobs");
 }
+
+#[test]
+fn a_workflow_whose_template_would_pass_the_limit_is_left_alone() {
+    let start = "on: push\njobs:\n  longer-than-its-matrix:\n    runs-on: own\n    strategy: {matrix: {n: [1]}}\n    steps: [run: x]\n#";
+    let project = with_workflow(&format!("{start}{}", "x".repeat((1 << 20) - start.len())));
+    let before = project.files();
+    assert_has(&project.succeeds("import"), "larger than the limit");
+    assert_eq!(project.files(), before);
+}
