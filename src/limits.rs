@@ -20,6 +20,8 @@ pub const EXPANDED_NODES: usize = 200_000;
 pub const EXPANDED_BYTES: usize = 8 << 20;
 /// Of any text that an expression or a rule computes.
 pub const TEXT_BYTES: usize = 1 << 20;
+/// Of any table in `matrix.toml`, with what it inherits. Keys are found by searching.
+pub const TABLE_KEYS: usize = 1_000;
 pub const COMBINATIONS: usize = 2_000_000;
 /// Of one matrix, after excludes, rules and sampling.
 pub const CELLS: usize = 10_000;

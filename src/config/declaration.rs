@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::toml::check_length;
 use super::{Rule, keys, texts};
 use crate::diagnostic::{Diagnostics, Outcome, error};
 use crate::expr::{self, Condition, Unbound, Uses};
@@ -70,6 +71,10 @@ impl Declaration {
                 let applied = declaration.apply(entry, diagnostics);
                 diagnostics.take(applied);
             }
+            // That has been reported, and merging on would only take longer.
+            if declaration.axes.0.len().max(declaration.defaults.0.len()) > limits::TABLE_KEYS {
+                break;
+            }
         }
         (diagnostics.error_count() == errors).then_some(declaration)
     }
@@ -80,9 +85,10 @@ impl Declaration {
             "platforms" => self.platforms = tables(&cell_values(node)?, key)?,
             "exclude" => self.exclude = tables(&cell_values(node)?, key)?,
             "include" => self.include = tables(&cell_values(node)?, key)?,
-            "axes" => cell_values(node)?.expect_map(&what)?.iter().for_each(|axis| self.axes.set(axis.clone())),
-            "defaults" => {
-                cell_values(node)?.expect_map(&what)?.iter().for_each(|value| self.defaults.set(value.clone()))
+            "axes" | "defaults" => {
+                let merged = if &**key == "axes" { &mut self.axes } else { &mut self.defaults };
+                cell_values(node)?.expect_map(&what)?.iter().for_each(|entry| merged.set(entry.clone()));
+                check_length(merged)?;
             }
             "optional" => {
                 let relative = |path: &Rc<str>| path.strip_prefix("matrix.").unwrap_or(path).into();

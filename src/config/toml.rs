@@ -3,7 +3,8 @@
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use crate::diagnostic::{Outcome, syntax_error};
+use crate::diagnostic::{Outcome, error, syntax_error};
+use crate::limits;
 use crate::number;
 use crate::source::{FileId, Span};
 use crate::tree::{Entry, Map, Node, Value};
@@ -15,6 +16,13 @@ pub fn read(text: &str, file: FileId) -> Outcome<Map> {
         syntax_error("TOML", fault.message(), text, Span::new(file, range))
     })?;
     Reader { text, file }.table(table.get_ref())
+}
+
+pub(super) fn check_length(table: &Map) -> Outcome<()> {
+    let Some(extra) = table.0.get(limits::TABLE_KEYS) else { return Ok(()) };
+    Err(error(format!("this key's table has more than {} keys", limits::TABLE_KEYS))
+        .at(extra.key_span)
+        .help("a list may be longer, and so may a file that a step reads"))
 }
 
 struct Reader<'a> {
@@ -30,6 +38,7 @@ impl Reader<'_> {
             entries.push(Entry { key: key.get_ref().as_ref().into(), key_span, node: self.node(value)? });
         }
         let map = Map(entries);
+        check_length(&map)?;
         map.check_unique_keys()?;
         Ok(map)
     }

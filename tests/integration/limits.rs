@@ -50,7 +50,15 @@ fn oversized_input_is_refused() {
     let nested_format = (0..40)
         .fold("'x'".to_owned(), |inner, _| format!("format(''{{0}}{{0}}'', {inner})"))
         .replace("'x'", "matrix.n");
+    let axes =
+        |matrix: &str, count| (0..count).map(|n| format!("matrix.{matrix}.axes.{matrix}{n} = 1\n")).collect::<String>();
     let cases = [
+        (axes("m", 1001), "steps: [run: x]".to_owned(), "more than 1000 keys"),
+        (
+            axes("m", 600) + &axes("p", 600) + "matrix.m.extends = 'p'",
+            "steps: [run: x]".to_owned(),
+            "more than 1000 keys",
+        ),
         (forty_axes, "steps: [run: x]".to_owned(), "more than 2000000 combinations"),
         (axis(10_001), "steps: [run: x]".to_owned(), "more than 10000 cells"),
         (chain + &axis(1) + "matrix.m40.axes.n = 1", "steps: [run: x]".to_owned(), "nested more than 32 levels"),
