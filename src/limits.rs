@@ -23,6 +23,8 @@ pub const TEXT_BYTES: usize = 1 << 20;
 /// Of any table in `matrix.toml`, with what it inherits. Keys are found by searching.
 pub const TABLE_KEYS: usize = 1_000;
 pub const COMBINATIONS: usize = 2_000_000;
+/// Entries of `exclude`, and of `include`, that are tried on each combination.
+pub const FILTERS: usize = 1_000;
 /// Of one matrix, after excludes, rules and sampling.
 pub const CELLS: usize = 10_000;
 /// Value combinations that one sample has to cover.

@@ -74,6 +74,13 @@ impl<'a> Product<'a> {
                 .at(declaration.span)
                 .help("divide it into several matrices"));
         }
+        for (key, entries) in [("exclude", &declaration.exclude), ("include", &declaration.include)] {
+            if let Some(extra) = entries.get(limits::FILTERS).filter(|_| size > 0) {
+                return Err(error(format!("`{key}` has more than {} entries", limits::FILTERS))
+                    .at(extra.span)
+                    .help("a rule can skip many cells, or set a value in them"));
+            }
+        }
 
         let mut dimensions = Vec::from_iter((row_count > 0).then(|| rows().flat_map(spread_row).collect()));
         for axis in declaration.axes.iter() {

@@ -59,6 +59,11 @@ fn oversized_input_is_refused() {
             "steps: [run: x]".to_owned(),
             "more than 1000 keys",
         ),
+        (
+            axis(2) + &"[[matrix.m.include]]\nx = 1\n".repeat(1001),
+            "steps: [run: x]".to_owned(),
+            "more than 1000 entries",
+        ),
         (forty_axes, "steps: [run: x]".to_owned(), "more than 2000000 combinations"),
         (axis(10_001), "steps: [run: x]".to_owned(), "more than 10000 cells"),
         (chain + &axis(1) + "matrix.m40.axes.n = 1", "steps: [run: x]".to_owned(), "nested more than 32 levels"),
