@@ -108,7 +108,9 @@ impl Uses {
     pub const SATISFIES: Self = Self(1 << 30);
     /// Any `${{ }}` at all, even a constant one.
     pub const EXPRESSION: Self = Self(1 << 31);
-    pub const FACTS: Self = Self::of(&[Context::Host, Context::Target, Context::Compiler, Context::Cell]);
+    /// What the catalogue knows of a cell.
+    pub const MACHINE: Self = Self::of(&[Context::Host, Context::Target, Context::Compiler]);
+    pub const FACTS: Self = Self::MACHINE.and(Self::of(&[Context::Cell]));
     /// What can differ from cell to cell.
     pub const CELL: Self = Self::FACTS.and(Self::of(&[Context::Matrix, Context::Strategy]));
     pub const EVERYTHING: Self = Self(u32::MAX);

@@ -25,8 +25,7 @@ pub enum Reader {
 
 impl<'a> CellScope<'a> {
     /// What a value may read, and so must have been replaced in it before the value is read itself.
-    pub const SETTLED: Uses =
-        Uses::of(&[Context::Matrix, Context::Host, Context::Target, Context::Compiler]).and(Uses::SATISFIES);
+    pub const SETTLED: Uses = Uses::MACHINE.and(Uses::of(&[Context::Matrix])).and(Uses::SATISFIES);
 
     pub fn new(cell: &'a Cell) -> Self {
         Self { cell, reader: Reader::Template }

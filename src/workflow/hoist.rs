@@ -14,8 +14,7 @@ use crate::matrix::slug;
 use crate::tree::{Entry, Map, Node, Value, same_text};
 
 /// What is alike for all the legs on one machine with one compiler.
-const OF_MACHINE: Uses =
-    Uses::of(&[Context::Host, Context::Target, Context::Compiler]).and(Uses::SATISFIES).and(Uses::EXPRESSION);
+const OF_MACHINE: Uses = Uses::MACHINE.and(Uses::SATISFIES).and(Uses::EXPRESSION);
 
 /// An expression's value for each leg; `None` where it has none, which must be in a step that the leg leaves out.
 struct Evaluation {

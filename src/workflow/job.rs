@@ -138,7 +138,7 @@ impl<'a> TemplateJob<'a> {
     }
 
     pub fn reads_machine(&self) -> bool {
-        self.uses.meets(Uses::of(&[Context::Host, Context::Target, Context::Compiler]))
+        self.uses.meets(Uses::MACHINE)
     }
 
     pub fn omits_runs_on(&self) -> bool {
