@@ -202,8 +202,12 @@ pub fn printable(text: &str) -> String {
 pub fn nearest<'a, S: AsRef<str>>(written: &str, choices: &'a [S]) -> Option<&'a str> {
     const LONGEST_NAME: usize = 200;
     let written = written.to_lowercase();
-    let allowed = (written.chars().count() / 3).max(1);
-    let comparable = choices.iter().map(S::as_ref).filter(|choice| choice.len().max(written.len()) <= LONGEST_NAME);
+    let length = written.chars().count();
+    let allowed = (length / 3).max(1);
+    let is_comparable = |choice: &&str| {
+        choice.len().max(written.len()) <= LONGEST_NAME && choice.chars().count().abs_diff(length) <= allowed
+    };
+    let comparable = choices.iter().map(S::as_ref).filter(is_comparable);
     let scored = comparable.map(|choice| (strsim::osa_distance(&written, &choice.to_lowercase()), choice));
     scored.filter(|(distance, _)| *distance <= allowed).min_by_key(|(distance, _)| *distance).map(|(_, choice)| choice)
 }

@@ -35,3 +35,8 @@ pub const RECIPE_DEPTH: usize = 16;
 pub const TEMPLATE_CELLS: usize = 50_000;
 /// Pairs of cells that one `match` expression is tried on. A list of keys has no such limit.
 pub const MATCH_PAIRS: usize = 2_000_000;
+/// What is evaluated for one template: each cell's steps, before compact jobs merge them.
+pub const EVALUATED_VALUES: usize = 2_000_000;
+pub const EVALUATED_BYTES: usize = 128 << 20;
+/// After this many, no more are looked for. Advice on each costs a search, and so many would not be shown.
+pub const MISTAKES: usize = 100;

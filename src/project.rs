@@ -10,6 +10,7 @@ use crate::diagnostic::{Diagnostics, Outcome, error};
 use crate::limits;
 use crate::matrix::Matrices;
 use crate::source::{FileId, Source, Sources, Span};
+use crate::workflow::header::Headers;
 use crate::workflow::{self, Recipes, Setting, Workflow};
 
 /// Where a project's files come from: the disk, a git revision, or changes that are not yet written.
@@ -20,6 +21,16 @@ pub trait Files {
 
     /// The names of the files directly in a folder, which need not exist.
     fn list(&self, folder: &str) -> io::Result<Vec<String>>;
+
+    /// The folders from the top of the repository down to the project.
+    fn location(&self) -> &[String] {
+        &[]
+    }
+
+    /// Whether the repository has the file, and a sparse checkout leaves it out.
+    fn is_withheld(&self, _path: &str) -> bool {
+        false
+    }
 
     fn text(&self, path: &str) -> Outcome<Option<String>> {
         let within_limit = |text: String| check_size(text.len() as u64).map(|()| text);
@@ -42,6 +53,11 @@ pub trait Files {
         names.sort();
         Ok(names.iter().map(|name| format!("{folder}/{name}")).collect())
     }
+}
+
+/// The one folder in which GitHub looks for workflows, from a project at `location`.
+pub fn top_workflows_folder(location: &[String]) -> String {
+    "../".repeat(location.len()) + ".github/workflows"
 }
 
 pub fn check_size(bytes: u64) -> io::Result<()> {
@@ -82,6 +98,14 @@ impl Files for Changed<'_> {
         names.extend(self.changes.list(folder)?);
         Ok(names)
     }
+
+    fn location(&self) -> &[String] {
+        self.base.location()
+    }
+
+    fn is_withheld(&self, path: &str) -> bool {
+        self.base.is_withheld(path)
+    }
 }
 
 /// The sources, read but not yet expanded. What is wrong with them so far is in `diagnostics`.
@@ -92,6 +116,7 @@ pub struct Project {
     pub config_file: Option<FileId>,
     pub templates: Vec<FileId>,
     pub recipes: Vec<FileId>,
+    pub headers: Headers,
 }
 
 /// Complete only if rendering reported no error.
@@ -133,10 +158,32 @@ impl Project {
             self.config = Config::read(&self.sources[file].text, file, diagnostics)?;
             self.config_file = Some(file);
         }
+        self.check_workflows_folder(files.location())?;
+        self.headers = Headers::new(files.location(), &self.config.folders.workflows);
         let folder = self.config.folders.templates.clone();
         self.templates = self.read_folder(files, &folder, diagnostics)?;
         self.recipes = self.read_folder(files, &format!("{folder}/recipes"), diagnostics)?;
         Ok(())
+    }
+
+    fn check_workflows_folder(&self, location: &[String]) -> Outcome<()> {
+        let (Some(setting), folder) = (self.config.written.get("workflows"), &self.config.folders.workflows) else {
+            return Ok(());
+        };
+        let climbed = folder.split('/').take_while(|part| *part == "..").count();
+        let Some(reached) = location.len().checked_sub(climbed) else {
+            return Err(error("`workflows` leads out of the repository")
+                .at(setting.span)
+                .help(format!("the repository's own folder is `{}`", top_workflows_folder(location))));
+        };
+        match location.get(reached).zip(folder.split('/').nth(climbed)) {
+            Some((left, entered)) if left.eq_ignore_ascii_case(entered) => {
+                Err(error(format!("`workflows` leaves `{left}` only to enter it again"))
+                    .at(setting.span)
+                    .help("write the direct path"))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn read_folder(&mut self, files: &dyn Files, folder: &str, diagnostics: &mut Diagnostics) -> Outcome<Vec<FileId>> {
@@ -171,7 +218,13 @@ impl Project {
         let catalogue = Rc::new(Catalogue::new(&self.config, diagnostics));
         let matrices = Matrices::build(&self.config, &catalogue, diagnostics);
         let recipes = Recipes::new(&self.sources, &self.recipes);
-        let setting = Setting { sources: &self.sources, catalogue: &catalogue, matrices: &matrices, recipes: &recipes };
+        let setting = Setting {
+            sources: &self.sources,
+            catalogue: &catalogue,
+            matrices: &matrices,
+            recipes: &recipes,
+            headers: &self.headers,
+        };
         let mut outputs = rustc_hash::FxHashMap::default();
         for &file in &self.templates {
             let path = self.output_path(file);

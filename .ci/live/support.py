@@ -49,10 +49,10 @@ def shared_folder() -> Path:
 def published_copy() -> Path:
     """This project as a repository of its own, with any uncommitted changes."""
     copy = shared_folder() / "matrixgen"
-    for folder in ("src", "benches", "link"):
-        shutil.copytree(ROOT / folder, copy / folder)
-    for file in filter(Path.is_file, ROOT.iterdir()):
-        shutil.copy2(file, copy)
+    for name in run("git", "ls-files", "--cached", "--others", "--exclude-standard").stdout.splitlines():
+        if (ROOT / name).is_file():
+            (copy / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(ROOT / name, copy / name)
     commit(copy)
     return copy
 

@@ -1,6 +1,7 @@
 """The built-in recipes and the gate, run for real. Debian 12 has the compilers of ubuntu-22.04 but for its default."""
 
 import os
+import re
 import shutil
 
 from support import ROOT, InRepository
@@ -116,6 +117,36 @@ class Toolkits(InRepository):
                     tool.write_text(f"#!/bin/sh\nexit {status}\n")
                     tool.chmod(0o755)
                 self.assert_run(self.act(env={variable: root}), status == 0, expected)
+
+
+class RecipeConditions(InRepository):
+    """Each call is made twice, as a recipe and as a composite action, and both must print the same."""
+
+    STEPS = [
+        "{run: 'echo did-first; echo DONE=1 >> $GITHUB_ENV'}",
+        "{if: env.NEVER, run: echo did-never}",
+        "{run: 'echo did-second; test $FAULT != inside'}",
+        "{run: echo did-third}",
+        "{if: always(), run: echo did-cleanup}",
+    ]
+
+    def test_a_recipe_runs_the_steps_that_a_composite_action_does(self):
+        steps = ", ".join(step.replace("}", ", shell: bash}") for step in self.STEPS)
+        for path in (".github/templates/recipes/r.yml", "r/action.yml"):
+            self.write(path, f"runs: {{using: composite, steps: [{steps}]}}")
+        conditions = ["always()", "failure()", "!env.DONE", "github.ref"]
+        jobs = [
+            f"  {kind}-{number}-{fault}: {{runs-on: own, env: {{FAULT: {fault}}}, steps: [uses: actions/checkout@v7, "
+            f"run: test $FAULT != before, {{{call}, if: '${{{{ {condition} }}}}'}}]}}\n"
+            for kind, call in (("recipe", "recipe: r"), ("action", "uses: ./r"))
+            for number, condition in enumerate(conditions) for fault in ("none", "before", "inside")
+        ]
+        self.generate("", "on: push\njobs:\n" + "".join(jobs))
+        log = self.act().stdout
+        printed = {kind: sorted(re.findall(rf"/{kind}-(\S+?) *\] +\| did-(\w+)", log)) for kind in ("recipe", "action")}
+        self.assertEqual(printed["recipe"], printed["action"])
+        self.assertIn(("0-before", "third"), printed["recipe"])
+        self.assertNotIn(("0-inside", "third"), printed["recipe"])
 
 
 class Gate(InRepository):

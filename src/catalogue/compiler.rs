@@ -55,15 +55,45 @@ pub struct VisualStudio {
     version: &'static str,
     pub toolset: &'static str,
     pub msc_ver: &'static str,
+    minors: &'static str,
+    names: &'static str,
 }
 
 impl VisualStudio {
-    /// By any of its names, or by its major version.
-    pub fn named(name: &str) -> Option<Self> {
-        let mut releases = rows(include_str!("data/visual-studio.txt"));
-        let found =
-            releases.find(|[version, _, _, names]| lists(names, name) || first_part(version) == first_part(name));
-        found.map(|[version, toolset, msc_ver, _]| Self { version, toolset, msc_ver })
+    fn all() -> impl Iterator<Item = Self> {
+        rows(include_str!("data/visual-studio.txt")).map(|[version, toolset, msc_ver, minors, names]| Self {
+            version,
+            toolset,
+            msc_ver,
+            minors,
+            names,
+        })
+    }
+
+    pub fn with_major(major: &str) -> Option<Self> {
+        Self::all().find(|release| first_part(release.version) == major)
+    }
+
+    /// The version of Visual Studio that `msvc-WRITTEN` means, and the toolset's minor version if it names one.
+    fn meant_by(written: &str) -> Option<(&str, Option<u32>)> {
+        if let Some(release) = Self::all().find(|release| lists(release.names, written)) {
+            return Some((first_part(release.version), None));
+        }
+        let minor = match written.split('.').collect::<Vec<_>>()[..] {
+            ["14" | "19", minor, ..] => minor,
+            // As `_MSC_VER` has it.
+            [number] if number.len() == 4 => number.strip_prefix("19")?,
+            _ => return Self::with_major(first_part(written)).map(|_| (written, None)),
+        };
+        let number: u32 = minor.parse().ok()?;
+        // CMake and vcvarsall also take the first digit alone, for any toolset of that ten.
+        let exact = (minor.len() == 2).then_some(number);
+        let has_it = |release: &Self| {
+            let (first, last) = release.minors.split_once('-').unwrap_or_default();
+            let range = first.parse().unwrap_or(0)..=last.parse().unwrap_or(0);
+            range.contains(&exact.unwrap_or(number * 10))
+        };
+        Self::all().find(has_it).map(|release| (first_part(release.version), exact))
     }
 }
 
@@ -76,6 +106,8 @@ fn first_part(version: &str) -> &str {
 pub struct Request {
     pub family: Family,
     pub version: Option<Rc<str>>,
+    /// The N of MSVC's toolset 14.N, if one was asked for.
+    pub toolset: Option<u32>,
     span: Span,
 }
 
@@ -91,15 +123,23 @@ impl Request {
         if !version.is_empty() && Version::parse(version).is_none() {
             return Err(unknown().help(format!("a version is numbers and dots, as in `{}-14`", family.name())));
         }
-        let release =
-            VisualStudio::named(version).filter(|_| family == Family::Msvc).map(|release| first_part(release.version));
-        let version = release.filter(|&major| major != first_part(version)).unwrap_or(version);
-        Ok(Self { family, version: (!version.is_empty()).then(|| version.into()), span: node.span })
+        let (version, toolset) = match family {
+            Family::Msvc if !version.is_empty() => VisualStudio::meant_by(version).ok_or_else(|| {
+                unknown().help("name a Visual Studio, as in `msvc-2022` or `msvc-17`, or a toolset, as in `msvc-14.44`")
+            })?,
+            _ => (version, None),
+        };
+        Ok(Self { family, version: (!version.is_empty()).then(|| version.into()), toolset, span: node.span })
     }
 
     fn accepts(&self, offer: &Self) -> bool {
         let version = |request: &Self| request.version.as_deref().and_then(Version::parse);
+        let has_toolset = |minor: u32| {
+            let release = offer.version.as_deref().and_then(|version| VisualStudio::with_major(first_part(version)));
+            offer.toolset == Some(minor) || release.is_some_and(|release| release.toolset == format!("14.{minor}"))
+        };
         self.family == offer.family
+            && self.toolset.is_none_or(has_toolset)
             && version(self).is_none_or(|wanted| version(offer).is_some_and(|own| own.starts_with(&wanted)))
     }
 
@@ -108,6 +148,9 @@ impl Request {
     }
 
     fn name(&self) -> String {
+        if let Some(minor) = self.toolset {
+            return format!("msvc-14.{minor:02}");
+        }
         format!(
             "{}{}",
             self.family.name(),
@@ -152,7 +195,12 @@ fn offers(image: &str) -> impl Iterator<Item = Request> {
     OFFERS.iter().filter(move |[own, ..]| *own == image).flat_map(|[_, family, versions]| {
         let family = Family::named(family);
         versions.split(',').filter_map(move |version| {
-            Some(Request { family: family?, version: (version != "?").then(|| version.into()), span: Span::NONE })
+            Some(Request {
+                family: family?,
+                version: (version != "?").then(|| version.into()),
+                toolset: None,
+                span: Span::NONE,
+            })
         })
     })
 }
@@ -229,7 +277,8 @@ fn from_msys2(msystem: Msystem, wanted: Option<&Request>, target: &Target) -> Re
         ));
     }
     let families: Vec<Family> = msystem.families.split(',').filter_map(Family::named).collect();
-    let name = wanted.cloned().unwrap_or(Request { family: families[0], version: None, span: Span::NONE });
+    let name =
+        wanted.cloned().unwrap_or(Request { family: families[0], version: None, toolset: None, span: Span::NONE });
     if !families.contains(&name.family) {
         let fault = error(format!("{} has no `{}`", msystem.name, name.family.name())).at(name.span);
         return Err(unavailable(fault.suggest("", msystem.families.split(','))));

@@ -39,7 +39,7 @@ pub const FACTS: [(Context, &[&str], &[&str]); 4] = [
     (
         Context::Compiler,
         &["family", "version", "major", "cc", "cxx"],
-        &["flags", "installer", "packages", "vcvars", "version-pattern"],
+        &["flags", "installer", "packages", "vcvars", "version-pattern", "named-cxx"],
     ),
     (Context::Cell, &["id", "hash"], &[]),
 ];
@@ -190,6 +190,7 @@ impl Platform {
             "major" => Value::Number(compiler.major().ok_or_else(unknown)? as f64),
             "cc" => setup.command(false).into(),
             "cxx" => setup.command(true).into(),
+            "named-cxx" => setup.command(true).into(),
             "flags" => setup.flags().into(),
             "installer" => setup.installer().into(),
             "packages" => setup.packages().into(),

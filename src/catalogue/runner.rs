@@ -6,6 +6,7 @@ use super::compiler::Request;
 use super::system::{Arch, Os};
 use crate::config::keys;
 use crate::diagnostic::{Outcome, error, nearest};
+use crate::expr::{self, Uses};
 use crate::source::Span;
 use crate::tree::{Entry, Map, Node, Value};
 
@@ -97,6 +98,13 @@ impl Runner {
         let node = &entry.node;
         let what = format!("`{}`", entry.key);
         let unknown = |kind: &str, name: &str| error(format!("unknown {kind} `{name}`")).at(node.span);
+        let uses = expr::parse_value(node).map_err(|fault| fault.at(node.span))?.uses();
+        if uses.meets(Uses::CELL.and(Uses::SATISFIES)) {
+            return Err(error("a runner's value cannot read the cell or its facts")
+                .at(node.span)
+                .note("a runner is the same for every cell")
+                .help("put the expression in the matrix's `defaults` or in a rule, and read it from `matrix`"));
+        }
         match &*entry.key {
             "runs-on" => {
                 if node.children().next().is_none() && node.as_str().is_none_or(str::is_empty) {

@@ -25,7 +25,21 @@ impl Setup<'_> {
             Os::Macos => self.family() != Family::AppleClang && self.compiler.name.version.is_some(),
             Os::Windows => false,
         };
-        if is_versioned { format!("-{}", self.major()) } else { String::new() }
+        if is_versioned { format!("-{}", self.series()) } else { String::new() }
+    }
+
+    /// What names a release in commands and packages. Before GCC 5 and Clang 7 that took two numbers.
+    fn series(&self) -> String {
+        let first_with_one_number = if self.family() == Family::Gcc { 5 } else { 7 };
+        let version = self.compiler.name.version.as_deref().unwrap_or_default();
+        match self.compiler.name.major() {
+            Some(major) if major < first_with_one_number => match version.split('.').nth(1) {
+                Some(minor) => format!("{major}.{minor}"),
+                None if self.family() == Family::Clang && major >= 4 => format!("{major}.0"),
+                None => self.major(),
+            },
+            _ => self.major(),
+        }
     }
 
     /// Debian's prefix for the cross toolchain, when one is needed.
@@ -98,7 +112,7 @@ impl Setup<'_> {
     }
 
     fn visual_studio(&self) -> Option<VisualStudio> {
-        VisualStudio::named(&self.major()).filter(|_| self.family() == Family::Msvc)
+        VisualStudio::with_major(&self.major()).filter(|_| self.family() == Family::Msvc)
     }
 
     /// The arguments of `vcvarsall.bat`; none where it is not needed.
@@ -116,6 +130,9 @@ impl Setup<'_> {
 
     /// A shell pattern for the version that the compiler reports about itself.
     pub fn version_pattern(&self) -> String {
+        if let Some(minor) = self.compiler.name.toolset {
+            return format!("19{minor:02}");
+        }
         match (self.family(), self.visual_studio()) {
             (Family::Msvc, Some(release)) => format!("{}?", release.msc_ver),
             _ if self.family() == Family::Msvc || self.compiler.name.version.is_none() => "*".to_owned(),

@@ -13,7 +13,7 @@ const ANNOTATIONS_PER_FILE: usize = 3;
 /// Of all diffs in the summary, which has a limit of 1 MiB.
 const SUMMARY_BYTES: usize = 800_000;
 
-const GENERATE: &str = "Run `matrixgen generate`, and commit the result.";
+const GENERATE: &str = "Run `matrixgen generate`, and commit the result. If you edited a generated file, move the edit to its template first.";
 const ADOPT: &str = "Only action versions differ. If a bot changed them in the generated file, run `matrixgen adopt`; \
                      if you changed them in a template, run `matrixgen generate`.";
 

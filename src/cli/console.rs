@@ -7,6 +7,7 @@ use super::{Finished, Stop};
 use crate::diagnostic::{Diagnostics, Outcome, Severity, counted, error, printable};
 use crate::report::markup::fenced;
 use crate::source::Sources;
+use crate::workflow::header::from_top;
 
 /// Past this many, more errors only bury the first.
 const MOST_DIAGNOSTICS: usize = 50;
@@ -33,6 +34,15 @@ impl Console {
     pub fn data(&self, bytes: &[u8]) -> Finished {
         let mut out = io::stdout().lock();
         self.written(out.write_all(bytes).and_then(|()| out.flush()))
+    }
+
+    /// JSON, with escapes for what a log or terminal would act on. They change no value.
+    pub fn json(&self, json: &str) -> Finished {
+        let mut safe = String::with_capacity(json.len());
+        for char in json.replace("##[", "#\\u0023[").chars() {
+            if char.is_control() && char != '\n' { safe += &format!("\\u{:04x}", char as u32) } else { safe.push(char) }
+        }
+        self.data(safe.as_bytes())
     }
 
     /// Output for people.
@@ -85,8 +95,12 @@ impl Console {
                 let source = sources.get(place.file()).filter(|_| self.is_on_runner);
                 let range = source
                     .map_or([(1, 1); 2], |source| [place.start(), place.end()].map(|offset| source.position(offset)));
-                let message =
-                    [diagnostic.title()].into_iter().chain(diagnostic.advice()).collect::<Vec<_>>().join("\n");
+                let message = [diagnostic.title()]
+                    .into_iter()
+                    .chain(diagnostic.advice())
+                    .map(printable)
+                    .collect::<Vec<_>>()
+                    .join("\n");
                 self.annotate(
                     &Annotation { severity: diagnostic.severity(), path: source.map(|own| &*own.path), range, message },
                     root,
@@ -115,7 +129,7 @@ impl Console {
         if !self.is_on_runner {
             return;
         }
-        let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
+        let data = |text: &str| disarmed(text).replace('%', "%25").replace('\n', "%0A");
         let place = annotation.path.map_or(String::new(), |path| {
             let file = data(&in_workspace(root, path)).replace(':', "%3A").replace(',', "%2C");
             let [(line, column), (last_line, last_column)] = annotation.range;
@@ -135,7 +149,7 @@ impl Console {
         // GitHub drops a summary of over 1 MiB whole.
         const MOST_BYTES: usize = 1_000_000;
         let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|_| self.is_on_runner) else { return };
-        let text = markdown();
+        let text = without_controls(&markdown());
         let file = std::fs::OpenOptions::new().create(true).append(true).open(path);
         let _ = file.and_then(|mut file| writeln!(file, "{}", &text[..text.floor_char_boundary(MOST_BYTES)]));
     }
@@ -145,7 +159,7 @@ impl Console {
 fn in_workspace(root: &Path, path: &str) -> String {
     let workspace = std::env::var_os("GITHUB_WORKSPACE").map(PathBuf::from).and_then(|own| own.canonicalize().ok());
     let below = workspace.and_then(|workspace| Some(root.strip_prefix(workspace).ok()?.to_owned())).unwrap_or_default();
-    below.iter().map(|part| part.to_string_lossy()).chain([path.into()]).collect::<Vec<_>>().join("/")
+    from_top(&below.iter().map(|part| part.to_string_lossy().into_owned()).collect::<Vec<_>>(), path)
 }
 
 /// The runner takes a line for a command if it starts with `::`, after any blanks, or has `##[` anywhere.
@@ -154,5 +168,9 @@ fn disarmed(text: &str) -> String {
         let could_be_command = line.chars().find(char::is_ascii_graphic) == Some(':');
         format!("{}{}", if could_be_command { "|" } else { "" }, line.replace("##[", "## ["))
     };
-    text.split_inclusive(['\n', '\r']).map(line).collect()
+    without_controls(text).split_inclusive('\n').map(line).collect()
+}
+
+fn without_controls(text: &str) -> String {
+    text.replace(|char: char| char.is_control() && !matches!(char, '\n' | '\t'), "\u{fffd}")
 }

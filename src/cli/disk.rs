@@ -6,15 +6,19 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
+use super::git;
 use crate::config;
 use crate::diagnostic::{Diagnostic, Outcome, error};
 use crate::project::{self, Files};
+use crate::workflow::header::from_top;
 
 pub struct Disk {
     /// Canonical.
     root: PathBuf,
     /// What paths on the command line are relative to.
     pub start: PathBuf,
+    /// The folders from the top of the repository down to `root`. Empty outside a repository.
+    location: Vec<String>,
 }
 
 pub enum Change<'a> {
@@ -49,7 +53,14 @@ impl Disk {
             return Err(error(format!("there is no {} {place}", config::FILE_NAME))
                 .help("`matrixgen init` starts one, and `matrixgen import` makes one from existing workflows"));
         }
-        Ok(Self { root, start })
+        let below_top = root.ancestors().find(|folder| has(folder, ".git")).and_then(|top| root.strip_prefix(top).ok());
+        let location = below_top.into_iter().flatten().map(|part| part.to_string_lossy().into_owned()).collect();
+        Ok(Self { root, start, location })
+    }
+
+    /// The top of the repository, or else the project's folder.
+    pub fn top(&self) -> &Path {
+        self.root.ancestors().nth(self.location.len()).unwrap_or(&self.root)
     }
 
     pub fn root(&self) -> &Path {
@@ -58,15 +69,16 @@ impl Disk {
 
     /// Part by part, since Windows takes no `/` in a canonical path.
     pub fn path(&self, relative: &str) -> PathBuf {
-        relative.split('/').fold(self.root.clone(), |path, part| path.join(part))
+        from_top(&self.location, relative).split('/').fold(self.top().to_owned(), |path, part| path.join(part))
     }
 
-    /// Where a path really leads, which must be inside the project.
+    /// Where a path really leads, which must be inside the project or, if it names a folder above that, the repository.
     fn resolve(&self, path: &Path) -> io::Result<PathBuf> {
         let existing = path.ancestors().find(|own| own.symlink_metadata().is_ok()).unwrap_or(&self.root);
         let mut resolved = existing.canonicalize()?;
         resolved.extend(path.strip_prefix(existing).unwrap_or(path));
-        if !resolved.starts_with(&self.root) {
+        let bound = if path.starts_with(&self.root) { &self.root } else { self.top() };
+        if !resolved.starts_with(bound) || resolved.starts_with(self.top().join(".git")) {
             return Err(io::Error::other("a symbolic link leads out of the project"));
         }
         Ok(resolved)
@@ -154,5 +166,13 @@ impl Files for Disk {
             names.extend((!entry.file_type()?.is_dir()).then(|| entry.file_name().to_string_lossy().into_owned()));
         }
         Ok(names)
+    }
+
+    fn location(&self) -> &[String] {
+        &self.location
+    }
+
+    fn is_withheld(&self, path: &str) -> bool {
+        git::is_skipped(&self.root, path)
     }
 }

@@ -1,6 +1,7 @@
 //! `generate`.
 
 use super::disk::Change;
+use super::edits::EditKeeper;
 use super::{Finished, Session};
 use crate::diagnostic::{Diagnostics, counted, error};
 use crate::maintain::actions;
@@ -58,6 +59,20 @@ pub fn write(session: &Session, project: &Project, rendered: &Rendered, keeps_bu
         lines.extend(versions);
     }
     session.report(diagnostics, &project.sources)?;
+    let keeper = EditKeeper::new(&session.disk);
+    for drift in drifts.iter().filter(|drift| !matches!(drift, Drift::Missing(_))) {
+        let (path, (text, replacement)) = (drift.path(), drift.texts());
+        let Some(copy) = session.console.take(keeper.keep(path, text, replacement))? else { continue };
+        lines.push(format!("{path} had edits that git does not hold; they are kept in {copy}"));
+        lines.push(match drift {
+            Drift::Stale(workflow, _) => {
+                format!("  Make such edits in the template, {}.", project.sources[workflow.template].path)
+            }
+            _ => format!("  Make such edits in a template, in {}.", project.config.folders.templates),
+        });
+    }
+    // Noted first, so that a run at the same time never finds a text that is not yet known.
+    keeper.note_written(drifts.iter().map(|drift| drift.texts().1).filter(|text| !text.is_empty()));
     let is_orphan = |drift: &Drift| matches!(drift, Drift::Orphaned { .. });
     let changes: Vec<_> = drifts
         .iter()

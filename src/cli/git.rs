@@ -1,4 +1,4 @@
-//! A project's files as they were at a git revision.
+//! Questions to git: a project's files at a revision, and what it holds of one file.
 
 use std::cell::RefCell;
 use std::io::{self, BufRead, BufReader, Read, Write};
@@ -10,37 +10,42 @@ use rustc_hash::FxHashMap;
 
 use crate::diagnostic::{Outcome, error};
 use crate::ordered::IndexMap;
-use crate::project::Files;
+use crate::project::{Files, check_size};
+use crate::source::normalized;
 
 /// The object of each file in a folder, by name.
 type Listing = IndexMap<String, String>;
 
 pub struct Revision<'a> {
     root: &'a Path,
-    commit: String,
+    location: &'a [String],
+    /// `None` before the first commit.
+    commit: Option<String>,
     listings: RefCell<FxHashMap<String, Rc<Listing>>>,
     objects: RefCell<Objects>,
 }
 
 impl<'a> Revision<'a> {
-    pub fn open(root: &'a Path, name: &str) -> Outcome<Self> {
-        let commit = git(root, &["rev-parse", "--verify", "--end-of-options", &format!("{name}^{{commit}}")]).map_err(
-            |fault| {
-                error(format!("git cannot find the revision `{name}`"))
+    pub fn open(root: &'a Path, location: &'a [String], name: &str) -> Outcome<Self> {
+        let commit = match git(root, &["rev-parse", "--verify", "--end-of-options", &format!("{name}^{{commit}}")]) {
+            Ok(commit) => Some(commit.trim().to_owned()),
+            Err(_) if name == "HEAD" && git(root, &["symbolic-ref", "HEAD"]).is_ok() => None,
+            Err(fault) => {
+                return Err(error(format!("git cannot find the revision `{name}`"))
                     .note(fault.to_string())
-                    .help("name a commit, branch or tag that this clone has")
-            },
-        )?;
+                    .help("name a commit, branch or tag that this clone has"));
+            }
+        };
         let objects = Objects::start(root).map_err(|fault| error(format!("cannot run git: {fault}")))?;
-        Ok(Self { root, commit: commit.trim().to_owned(), listings: RefCell::default(), objects: objects.into() })
+        Ok(Self { root, location, commit, listings: RefCell::default(), objects: objects.into() })
     }
 
     fn listing(&self, folder: &str) -> io::Result<Rc<Listing>> {
         if let Some(known) = self.listings.borrow().get(folder) {
             return Ok(known.clone());
         }
-        let lines =
-            git(self.root, &["--literal-pathspecs", "ls-tree", "-z", &self.commit, "--", &format!("{folder}/")])?;
+        let Some(commit) = &self.commit else { return Ok(Rc::default()) };
+        let lines = git(self.root, &["ls-tree", "-z", commit, "--", &format!("{folder}/")])?;
         let file = |line: &str| {
             let (about, path) = line.split_once('\t')?;
             Some((path.rsplit('/').next()?.to_owned(), about.split_once(" blob ")?.1.to_owned()))
@@ -51,8 +56,30 @@ impl<'a> Revision<'a> {
     }
 }
 
+/// Whether a sparse checkout leaves the file out.
+pub fn is_skipped(root: &Path, path: &str) -> bool {
+    git(root, &["ls-files", "-t", "--", path]).is_ok_and(|listing| listing.starts_with("S "))
+}
+
+/// The file at each revision that has it, with line ends normalized. `:0` is the index, and `:1` to `:3` are the
+/// sides of a merge conflict.
+pub fn versions(root: &Path, path: &str, revisions: &[&str]) -> Vec<String> {
+    let Ok(mut objects) = Objects::start(root) else { return Vec::new() };
+    let texts = revisions.iter().filter_map(|revision| objects.text(&format!("{revision}:./{path}")).ok());
+    texts.map(|text| normalized(&text)).collect()
+}
+
+/// Those of the files in which the last commit to add or remove the text did so.
+pub fn last_to_change(root: &Path, text: &str, paths: [&str; 2]) -> Vec<bool> {
+    let last = |paths: &[&str]| {
+        git(root, &[&["log", "-1", "--format=%H", "-S", text, "--"], paths].concat()).unwrap_or_default()
+    };
+    let commit = last(&paths);
+    paths.iter().map(|path| !commit.is_empty() && last(&[path]) == commit).collect()
+}
+
 fn git(root: &Path, arguments: &[&str]) -> io::Result<String> {
-    let output = Command::new("git").current_dir(root).args(arguments).output()?;
+    let output = Command::new("git").current_dir(root).arg("--literal-pathspecs").args(arguments).output()?;
     if !output.status.success() {
         return Err(io::Error::other(String::from_utf8_lossy(&output.stderr).trim().to_owned()));
     }
@@ -73,6 +100,7 @@ impl Objects {
             .args(["cat-file", "--batch=%(objectsize)"])
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
+            .stderr(Stdio::null())
             .spawn()?;
         let (requests, replies) = process.stdin.take().zip(process.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
         Ok(Self { process, requests, replies: BufReader::new(replies) })
@@ -83,6 +111,10 @@ impl Objects {
         let mut heading = String::new();
         self.replies.read_line(&mut heading)?;
         let size: usize = heading.trim().parse().map_err(|_| io::Error::other("this clone does not have it"))?;
+        if let Err(fault) = check_size(size as u64) {
+            io::copy(&mut self.replies.by_ref().take(size as u64 + 1), &mut io::sink())?;
+            return Err(fault);
+        }
         // A newline follows the content.
         let mut bytes = vec![0; size + 1];
         self.replies.read_exact(&mut bytes)?;
@@ -105,5 +137,9 @@ impl Files for Revision<'_> {
 
     fn list(&self, folder: &str) -> io::Result<Vec<String>> {
         Ok(self.listing(folder)?.keys().cloned().collect())
+    }
+
+    fn location(&self) -> &[String] {
+        self.location
     }
 }

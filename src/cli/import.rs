@@ -3,12 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use super::disk::Change;
+use super::edits::EditKeeper;
 use super::{Finished, Session};
 use crate::config;
 use crate::diagnostic::{Diagnostics, Outcome, counted, error};
 use crate::import::{self, Candidate, Form, Import};
 use crate::project::{Changed, Files, Project};
 use crate::report::markup::{self, BOLD, coloured_diff, styled};
+use crate::sync;
 
 pub fn run(session: &Session, files: &[PathBuf], compacts_all: bool, is_dry_run: bool) -> Finished {
     let (disk, console) = (&session.disk, session.console);
@@ -18,6 +20,7 @@ pub fn run(session: &Session, files: &[PathBuf], compacts_all: bool, is_dry_run:
     if diagnostics.has_errors() {
         return session.report(diagnostics, &project.sources);
     }
+    session.take(sync::check_github_looks_there(&project, disk), &project.sources)?;
     let folder = &project.config.folders.workflows;
     let mut paths = console.take(disk.yaml_paths(folder))?;
     if !files.is_empty() {
@@ -28,7 +31,7 @@ pub fn run(session: &Session, files: &[PathBuf], compacts_all: bool, is_dry_run:
     let (links, paths): (Vec<String>, _) = paths.into_iter().partition(|path| disk.path(path).is_symlink());
     let mut import = console.take(import::plan(disk, &project, &paths, compacts_all))?;
     import.skipped.extend(links.into_iter().map(|path| (path, "it is a symbolic link".to_owned())));
-    if import.workflows.is_empty() {
+    if import.workflows.is_empty() && import.unfinished.is_empty() {
         describe(&import).iter().for_each(|line| console.say(line));
         console.say("nothing to import");
         return Ok(());
@@ -46,7 +49,8 @@ pub fn run(session: &Session, files: &[PathBuf], compacts_all: bool, is_dry_run:
         write(session, &import)?;
     }
     describe(&import).iter().for_each(|line| console.say(line));
-    let (count, templates) = (counted(import.workflows.len(), "workflow"), &project.config.folders.templates);
+    let (count, templates) =
+        (counted(import.workflows.len() + import.unfinished.len(), "workflow"), &project.config.folders.templates);
     console.say(&match is_dry_run {
         true => format!("Would import {count}, with the same jobs and check names. Nothing was written."),
         false => format!(
@@ -77,7 +81,15 @@ fn write(session: &Session, import: &Import) -> Finished {
         .iter()
         .filter(|(path, _)| *path != config::FILE_NAME)
         .map(|(path, text)| (&**path, Change::Create(text)));
-    let workflows = import.workflows.iter().map(|workflow| (&*workflow.path, Change::Generate(&workflow.text)));
+    let keeper = EditKeeper::new(&session.disk);
+    // The template runs the same jobs, but the original may have gained comments since it was saved.
+    for (workflow, original) in &import.unfinished {
+        let copy = session.console.take(keeper.keep(&workflow.path, original, &workflow.text))?;
+        copy.iter().for_each(|copy| session.console.say(&format!("{} is kept in {copy}", workflow.path)));
+    }
+    let all = || import.workflows.iter().chain(import.unfinished.iter().map(|(workflow, _)| workflow));
+    keeper.note_written(all().map(|workflow| &*workflow.text));
+    let workflows = all().map(|workflow| (&*workflow.path, Change::Generate(&workflow.text)));
     session.console.take(session.disk.apply(&config.into_iter().chain(templates).chain(workflows).collect::<Vec<_>>()))
 }
 
@@ -100,6 +112,9 @@ fn show_result(session: &Session, import: &Import) -> Finished {
 
 fn describe(import: &Import) -> Vec<String> {
     let mut lines: Vec<String> = import.candidates.iter().flat_map(describe_workflow).collect();
+    lines.extend(
+        import.unfinished.iter().map(|(workflow, _)| format!("{}: its template is there already", workflow.path)),
+    );
     lines.extend(import.skipped.iter().map(|(path, reason)| format!("{path}: left alone: {reason}")));
     let retired = |label| {
         format!(

@@ -9,7 +9,8 @@ use crate::project::{Files, Project, Trial};
 use crate::report::changes_text::{self, Medium};
 use crate::report::explain::{self, Term};
 use crate::report::{changes, graph, grid, inventory, listing};
-use crate::workflow::{Detail, Workflow, header};
+use crate::workflow::header::Author;
+use crate::workflow::{Detail, Workflow};
 
 pub fn list(session: &Session, format: Format, only: Option<&str>) -> Finished {
     let (project, rendered) = session.render_for_good()?;
@@ -24,12 +25,10 @@ pub fn list(session: &Session, format: Format, only: Option<&str>) -> Finished {
     let console = session.console;
     match (format, &matrices[..]) {
         (Format::Table, _) => console.show(&listing::table(&checks, &matrices)),
-        (Format::Json, _) => console.data(listing::json(&checks, &matrices).as_bytes()),
+        (Format::Json, _) => console.json(&listing::json(&checks, &matrices)),
         (Format::Markdown, _) => console.show(&grid::write(&checks, &matrices)),
         (Format::Mermaid, _) => console.show(&graph::mermaid(&checks)),
-        (Format::Include, [matrix]) => {
-            console.data(session.take(listing::include(matrix), &project.sources)?.as_bytes())
-        }
+        (Format::Include, [matrix]) => console.json(&session.take(listing::include(matrix), &project.sources)?),
         (Format::Include, _) => {
             console.take(Err(error("`--format include` needs `--matrix NAME`").suggest("", rendered.matrices.0.keys())))
         }
@@ -52,7 +51,7 @@ pub fn explain(session: &Session, terms: &[Term], only: Option<&str>) -> Finishe
 
 pub fn diff(session: &Session, name: &str) -> Finished {
     let (project, now) = session.render_for_good()?;
-    let revision = session.console.take(Revision::open(session.disk.root(), name))?;
+    let revision = session.console.take(Revision::open(session.disk.root(), session.disk.location(), name))?;
     let Trial { rendered: mut then, diagnostics: faults, .. } = Trial::of(&revision);
     if faults.has_errors() {
         then.workflows.clear();
@@ -62,7 +61,9 @@ pub fn diff(session: &Session, name: &str) -> Finished {
     let has = |workflows: &[Workflow], path: &str| workflows.iter().any(|own| own.path == path);
     let unrendered =
         paths.iter().filter(|path| !has(&then.workflows, path)).filter_map(|path| revision.source(path).ok()?);
-    let is_ours = |source: &crate::source::Source| has(&now.workflows, &source.path) || header::is_generated(source);
+    let is_ours = |source: &crate::source::Source| {
+        has(&now.workflows, &source.path) || matches!(project.headers.author(source), Author::ThisProject { .. })
+    };
     let committed: Vec<Workflow> = unrendered.filter(is_ours).filter_map(|source| Workflow::read(&source)).collect();
     then.workflows.extend(committed);
 

@@ -1,14 +1,16 @@
 //! `upgrade` and `adopt`, which edit the sources.
 
 use super::disk::Change;
-use super::{Finished, Session, generate};
+use super::edits::EditKeeper;
+use super::{Finished, Session, generate, git};
 use crate::catalogue::Status;
 use crate::diagnostic::Diagnostics;
 use crate::maintain::{actions, upgrade};
 use crate::ordered::IndexSet;
 use crate::project::{Changed, FileSet, Files, Project, Rendered, Trial};
 use crate::report::{changes, inventory};
-use crate::workflow::{Detail, Workflow, header};
+use crate::source::Source;
+use crate::workflow::{Detail, Workflow};
 
 fn save(session: &Session, changes: &FileSet) -> Finished {
     let changes: Vec<(&str, Change)> = changes.iter().map(|(path, text)| (&**path, Change::Save(text))).collect();
@@ -58,7 +60,7 @@ fn in_handwritten_workflows(session: &Session, project: &Project, rendered: &Ren
     let paths = session.disk.yaml_paths(&project.config.folders.workflows).unwrap_or_default();
     let sources = paths.iter().filter_map(|path| session.disk.source(path).ok()?);
     let workflows: Vec<Workflow> =
-        sources.filter(|own| !header::is_generated(own)).filter_map(|own| Workflow::read(&own)).collect();
+        sources.filter(|own| !project.headers.is_generated(own)).filter_map(|own| Workflow::read(&own)).collect();
     let line = |check: &inventory::Check| {
         let runner = rendered.catalogue.runner_at(&check.run.runs_on).filter(|runner| runner.status != Status::Live)?;
         Some(format!(
@@ -69,16 +71,44 @@ fn in_handwritten_workflows(session: &Session, project: &Project, rendered: &Ren
     inventory::checks(&workflows, &rendered.catalogue, Detail::NameAndRunner).iter().filter_map(line).collect()
 }
 
+/// Whether git shows that the two versions differ because the source changed, and not the generated file.
+fn was_edited_after_workflow(session: &Session, usage: &actions::Usage, source: &Source) -> bool {
+    let (root, workflow) = (session.disk.root(), &*usage.workflow.path);
+    let (in_source, in_file) = (usage.in_sources.uses(), usage.in_file.uses());
+    let committed = |path: &str| git::versions(root, path, &["HEAD"]).pop();
+    let Some(committed_source) = committed(&source.path) else { return false };
+    let count = |text: &str, uses: &str| {
+        let goes_on = |char: char| char.is_ascii_alphanumeric() || char == '.';
+        text.match_indices(uses).filter(|(at, _)| !text[at + uses.len()..].starts_with(goes_on)).count()
+    };
+    if count(&committed_source, &in_source) == 0 || count(&committed_source, &in_file) > count(&source.text, &in_file) {
+        return true;
+    }
+    let is_file_as_committed = committed(workflow).is_some_and(|text| count(&text, &in_file) > 0);
+    is_file_as_committed && git::last_to_change(root, &in_file, [&source.path, workflow]) == [true, false]
+}
+
 pub fn adopt(session: &Session) -> Finished {
     let (project, rendered) = session.render(&session.disk)?;
-    let mut usages = Vec::new();
+    let keeper = EditKeeper::new(&session.disk);
+    let (mut usages, mut untouched) = (Vec::new(), IndexSet::default());
     for workflow in &rendered.workflows {
-        let file = session.console.take(session.disk.source(&workflow.path))?.filter(header::is_generated);
-        usages.extend(file.map(|file| actions::usages(workflow, &file.text, &project.sources)).unwrap_or_default());
+        let file = session.console.take(session.disk.source(&workflow.path))?;
+        let Some(file) = file.filter(|file| project.headers.is_generated(file)) else { continue };
+        usages.extend(actions::usages(workflow, &file.text, &project.sources));
+        untouched.extend(keeper.was_written_here(&file.text).then_some(&workflow.path));
     }
+    let was_source_edited = |usage: &actions::Usage, source: &Source| {
+        untouched.contains(&usage.workflow.path) || was_edited_after_workflow(session, usage, source)
+    };
     let mut diagnostics = Diagnostics::default();
-    let adoption = actions::adopt(&usages, &project.sources, &mut diagnostics);
+    let adoption = actions::adopt(&usages, &project.sources, &was_source_edited, &mut diagnostics);
     session.report(diagnostics, &project.sources)?;
+    adoption.kept.iter().for_each(|line| session.console.say(line));
+    if adoption.changes.is_empty() && !adoption.kept.is_empty() {
+        session.console.say("nothing to adopt: run `matrixgen generate`");
+        return Ok(());
+    }
     if adoption.changes.is_empty() {
         session.console.say("the generated files have the action versions of their sources");
         return Ok(());

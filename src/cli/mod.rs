@@ -4,6 +4,7 @@ mod args;
 mod check;
 mod console;
 mod disk;
+mod edits;
 mod generate;
 mod git;
 mod import;

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::toml::check_length;
-use super::{Rule, keys, texts};
+use super::{Rule, keys, misplaced, texts};
 use crate::diagnostic::{Diagnostics, Outcome, error};
 use crate::expr::{self, Condition, Unbound, Uses};
 use crate::limits;
@@ -24,6 +24,8 @@ pub struct Declaration {
     pub rules: Vec<Rc<Rule>>,
     pub sample: Option<Sample>,
     pub optional: Vec<Rc<str>>,
+    /// Whether it is a job's own `strategy.matrix`, which GitHub expands.
+    pub is_inline: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -58,14 +60,16 @@ impl Declaration {
             rules: Vec::new(),
             sample: None,
             optional: Vec::new(),
+            is_inline: false,
         }
     }
 
-    pub(super) fn read(own: &Entry, all: &Map, diagnostics: &mut Diagnostics) -> Option<Self> {
+    pub(super) fn read(own: &Entry, all: &Map, text: &str, diagnostics: &mut Diagnostics) -> Option<Self> {
         let errors = diagnostics.error_count();
         let mut declaration = Self::empty(own.key.clone(), own.key_span);
         for table in diagnostics.take(lineage(own, all))?.into_iter().rev() {
             keys::check(table, keys::MATRIX, "a matrix", diagnostics);
+            misplaced::check_matrix(table, all, text, diagnostics);
             declaration.sample = None;
             for entry in table.iter() {
                 let applied = declaration.apply(entry, diagnostics);
@@ -111,7 +115,7 @@ impl Declaration {
     /// A job's inline `strategy.matrix`. It fails if only GitHub can compute it.
     pub fn from_native(name: &Rc<str>, matrix: &Node) -> Outcome<Self> {
         let computed = |node: &Node| error("GitHub computes this matrix at run time").at(node.span);
-        let mut declaration = Self::empty(name.clone(), matrix.span);
+        let mut declaration = Self { is_inline: true, ..Self::empty(name.clone(), matrix.span) };
         for entry in matrix.as_map().ok_or_else(|| computed(matrix))?.iter() {
             let is_list_of_tables = entry.node.children().all(|item| item.as_map().is_some());
             let is_list = entry.node.as_list().is_some();

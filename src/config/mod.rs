@@ -2,6 +2,7 @@
 
 mod declaration;
 pub mod keys;
+mod misplaced;
 mod rule;
 mod schema;
 mod toml;
@@ -59,6 +60,12 @@ impl Config {
             config.runners = runners.expect_map("`runners`")?.clone();
         }
         let errors = diagnostics.error_count();
+        let no_matrices = Map::default();
+        let all_matrices = written.get("matrix").and_then(|all| all.as_map()).unwrap_or(&no_matrices);
+        misplaced::check_rules(written.get("rules"), all_matrices, text, diagnostics);
+        for runner in config.runners.iter() {
+            misplaced::check_values(&runner.node, &format!("runners.{}", runner.key), all_matrices, text, diagnostics);
+        }
         config.rules = Rule::read_all(written.get("rules"), diagnostics);
         // Cells built without one of the rules would only draw errors that are echoes of this one.
         let are_rules_sound = diagnostics.error_count() == errors;
@@ -66,7 +73,7 @@ impl Config {
             let matrices =
                 matrices.expect_map("`matrix`").map_err(|fault| fault.help("start each with `[matrix.NAME]`"))?;
             let read = |entry: &Entry| {
-                (entry.key.clone(), Declaration::read(entry, matrices, diagnostics).filter(|_| are_rules_sound))
+                (entry.key.clone(), Declaration::read(entry, matrices, text, diagnostics).filter(|_| are_rules_sound))
             };
             config.matrices = matrices.iter().map(read).collect();
         }
@@ -105,10 +112,17 @@ fn folder(node: &Node, key: &str) -> Outcome<String> {
             || part.eq_ignore_ascii_case(".git")
             || part.contains(|char: char| char == ':' || char.is_control())
     };
-    if parts.is_empty() || path.starts_with(['/', '\\']) || parts.iter().any(is_unusable) {
-        return Err(error(format!("`{key}` must be a folder below the one that holds {FILE_NAME}"))
+    // From a subproject, the repository's own folder of workflows lies further up.
+    let climbed = if key == "workflows" { parts.iter().take_while(|part| **part == "..").count() } else { 0 };
+    let below = &parts[climbed..];
+    if below.is_empty() || path.starts_with(['/', '\\']) || below.iter().any(is_unusable) {
+        let (place, form) = match key {
+            "workflows" => ("in this repository".to_owned(), "with `..` only at its start"),
+            _ => (format!("below the one that holds {FILE_NAME}"), "without `..`"),
+        };
+        return Err(error(format!("`{key}` must be a folder {place}"))
             .at(node.span)
-            .help(format!("write a relative path without `..`, such as `.github/{key}`")));
+            .help(format!("write a relative path {form}, such as `.github/{key}`")));
     }
     Ok(parts.join("/"))
 }

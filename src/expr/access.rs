@@ -6,7 +6,7 @@ use crate::tree::{Value, same_text};
 
 impl Access {
     /// The access written `[index]`.
-    pub(super) fn at(index: Expr) -> Self {
+    pub fn at(index: Expr) -> Self {
         match index {
             Expr::Literal(Value::Text(key)) => Self::Key(key),
             index => Self::Computed(index),

@@ -275,6 +275,18 @@ impl Expr {
         self.each_child(&mut |child| child.walk(visit));
     }
 
+    /// Whether this expression, or any in it, passes the test.
+    pub fn any(&self, test: impl Fn(&Self) -> bool) -> bool {
+        let mut found = false;
+        self.walk(&mut |part| found |= test(part));
+        found
+    }
+
+    /// Whether it reads `CONTEXT.NAME`.
+    pub fn reads(&self, context: Context, name: &str) -> bool {
+        self.any(|part| matches!(part, Self::Read(read, path) if *read == context && path.first().is_some_and(|key| key.is(name))))
+    }
+
     pub fn uses(&self) -> Uses {
         let mut uses = Uses::EXPRESSION;
         self.walk(&mut |expr| match expr {

@@ -89,6 +89,11 @@ impl Condition {
         .and(self)
     }
 
+    /// Whether it asks if the jobs or steps before it succeeded, in so many words or by having no status function.
+    pub fn tests_success(&self) -> bool {
+        !self.has_status || self.expr.any(|part| matches!(part, Expr::Call(Function::Success, _)))
+    }
+
     /// Spells out the `success()` that GitHub adds, so that a scope can replace it.
     pub fn with_explicit_success(&self) -> Self {
         if self.has_status { self.clone() } else { self.requiring(Expr::Call(Function::Success, Vec::new())) }

@@ -14,10 +14,12 @@ use crate::tree::{Entry, Node, Value};
 /// The text of `matrix.toml`. What is in it already stays as it is.
 pub fn extended(existing: &Source, config: &Config, candidates: &mut [Candidate], allowed: &[Rc<str>]) -> String {
     let shares = identical_sites(candidates);
+    let shares: Vec<Vec<Place>> =
+        shares.into_iter().filter(|share| !reuse_table(candidates, share, existing, config)).collect();
     assign_names(candidates, &shares, config);
     let tables: Vec<String> = shares.iter().map(|share| table(candidates, share)).collect();
     let mut edits = Vec::from_iter(allow_retired(existing, config, allowed));
-    edits.push(edits::append_block(existing, &tables.join("\n")));
+    edits.extend((!tables.is_empty()).then(|| edits::append_block(existing, &tables.join("\n"))));
     existing.edited(edits)
 }
 
@@ -39,6 +41,24 @@ fn identical_sites(candidates: &[Candidate]) -> Vec<Vec<Place>> {
         }
     }
     shares
+}
+
+/// Gives a matrix the name of a table that is there word for word, as after an import that was interrupted.
+fn reuse_table(candidates: &mut [Candidate], share: &[Place], existing: &Source, config: &Config) -> bool {
+    let is_whole = |table: &str| {
+        let ends_there = |(at, _): (usize, &str)| {
+            let rest = &existing.text[at + table.len()..];
+            rest.is_empty()
+                || rest.starts_with("\n[matrix.")
+                || rest.starts_with("\n[[matrix.")
+                || rest.starts_with("\n#")
+        };
+        existing.text.match_indices(table).any(ends_there)
+    };
+    config.matrices.keys().any(|name| {
+        share.iter().for_each(|&(candidate, at)| candidates[candidate].sites[at].name = name.to_string());
+        is_whole(&table(candidates, share))
+    })
 }
 
 /// A matrix is named for its first job, and for its workflow too where that is not enough.

@@ -19,9 +19,9 @@ use crate::catalogue::Status;
 use crate::config;
 use crate::diagnostic::{Diagnostics, Outcome, error};
 use crate::ordered::IndexSet;
-use crate::project::{Changed, FileSet, Files, Project};
+use crate::project::{Changed, FileSet, Files, Project, Rendered, Trial};
 use crate::source::Source;
-use crate::workflow::{Workflow, header};
+use crate::workflow::Workflow;
 
 pub struct Import {
     /// Every workflow that was looked at and has a matrix.
@@ -32,22 +32,28 @@ pub struct Import {
     pub sources: FileSet,
     pub workflows: Vec<Workflow>,
     pub newly_allowed: Vec<Rc<str>>,
+    /// Workflows whose template an interrupted import wrote, each with the text that it is still to replace.
+    pub unfinished: Vec<(Workflow, String)>,
 }
 
 /// `project` is what `files` hold now, and must have no mistake.
 pub fn plan(files: &dyn Files, project: &Project, paths: &[String], compacts_all: bool) -> Outcome<Import> {
     let (mut candidates, mut skipped) = (Vec::new(), Vec::new());
     let templates = files.yaml_paths(&project.config.folders.templates)?;
+    let (mut unfinished, mut rendered) = (Vec::new(), None);
     for path in paths {
         let read = files.source(path).and_then(|source| match source {
-            Some(source) if !header::is_generated(&source) => {
+            Some(source) if !project.headers.is_generated(&source) => {
                 Candidate::read(source, &project.config.folders, compacts_all)
             }
             _ => Ok(None),
         });
         match read {
             Ok(Some(candidate)) if templates.iter().any(|own| own.eq_ignore_ascii_case(&candidate.template_path)) => {
-                skipped.push((path.clone(), format!("{} exists already", candidate.template_path)));
+                match take_equivalent(&candidate, rendered.get_or_insert_with(|| Trial::of(files).rendered)) {
+                    Some(workflow) => unfinished.push((workflow, candidate.source.text)),
+                    None => skipped.push((path.clone(), format!("{} exists already", candidate.template_path))),
+                }
             }
             Ok(candidate) => candidates.extend(candidate),
             Err(fault) => skipped.push((path.clone(), fault.title().to_owned())),
@@ -77,7 +83,19 @@ pub fn plan(files: &dyn Files, project: &Project, paths: &[String], compacts_all
         retired.map(|runner| runner.label.clone()).collect::<IndexSet<_>>().into_iter().collect();
     let sources = assemble(&mut candidates, &newly_allowed);
     let workflows = candidates.iter_mut().filter_map(|candidate| candidate.proven.take()).collect();
-    Ok(Import { candidates, skipped, sources, workflows, newly_allowed })
+    Ok(Import { candidates, skipped, sources, workflows, newly_allowed, unfinished })
+}
+
+/// The workflow that the existing sources make in the candidate's place, if it runs the same jobs.
+fn take_equivalent(candidate: &Candidate, rendered: &mut Rendered) -> Option<Workflow> {
+    let position = rendered.workflows.iter().position(|workflow| workflow.path == candidate.source.path)?;
+    let workflow = rendered.workflows.swap_remove(position);
+    let has_original = |job: &crate::workflow::Job| {
+        candidate.document.root.get("jobs").is_some_and(|jobs| jobs.get(&job.origin).is_some())
+    };
+    let is_same = workflow.jobs.iter().all(has_original)
+        && proof::differences(&candidate.document.root, &workflow, &rendered.catalogue).is_empty();
+    is_same.then_some(workflow)
 }
 
 /// One round: every open candidate is proven, or some matrix of it steps down.

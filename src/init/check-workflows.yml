@@ -21,10 +21,10 @@ jobs:
       - name: Check that the workflows are current
         uses: @ACTION@
         with:
-          command: check
+          command: @DIRECTORY@check
       - name: Show what changes for the jobs
         if: ${{ !cancelled() }}
         continue-on-error: true
         uses: @ACTION@
         with:
-          command: diff HEAD^
+          command: @DIRECTORY@diff HEAD^

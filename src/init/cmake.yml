@@ -2,4 +2,6 @@
       - run: cmake -S . -B build -DCMAKE_BUILD_TYPE=${{ matrix.config }}
       - run: cmake --build build --parallel 4
       - if: target.runnable
-        run: ctest --test-dir build --output-on-failure
+        run: |
+          cd build
+          ctest --output-on-failure --no-tests=error

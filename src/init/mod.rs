@@ -2,7 +2,10 @@
 
 use crate::config::{self, Folders};
 use crate::diagnostic::Outcome;
-use crate::project::{Files, Project};
+use crate::project::{Files, Project, top_workflows_folder};
+use crate::tree::Node;
+use crate::workflow::header::from_top;
+use crate::yaml;
 
 const SCHEMA_PATH: &str = ".github/matrix.schema.json";
 
@@ -47,6 +50,10 @@ pub fn parse_action(text: &str) -> Result<String, String> {
 
 pub fn plan(files: &dyn Files, project: &Project, action: Option<&str>) -> Outcome<Starter> {
     let Folders { templates, workflows } = &project.config.folders;
+    let location = files.location();
+    let is_new_subproject = project.config_file.is_none() && !location.is_empty();
+    let workflows = &if is_new_subproject { top_workflows_folder(location) } else { workflows.clone() };
+    let up = "../".repeat(location.len());
     let exists = |path: &str| !matches!(files.read(path), Ok(None));
     let existing = [files.yaml_paths(templates)?, files.yaml_paths(workflows)?].concat();
     // A template must not take the name of a workflow that a person wrote.
@@ -54,9 +61,12 @@ pub fn plan(files: &dyn Files, project: &Project, action: Option<&str>) -> Outco
         existing.iter().find(|path| path.rsplit('/').next().is_some_and(|own| own.eq_ignore_ascii_case(name)))
     };
     let fill = |text: &str| {
+        let directory = if location.is_empty() { String::new() } else { format!("-C {} ", location.join("/")) };
         text.replace("@ACTION@", action.unwrap_or_default())
-            .replace("@TEMPLATES@", templates)
-            .replace("@WORKFLOWS@", workflows)
+            .replace("@DIRECTORY@", &directory)
+            .replace("@PROJECT@", &from_top(location, ""))
+            .replace("@TEMPLATES@", &from_top(location, templates))
+            .replace("@WORKFLOWS@", &from_top(location, workflows))
     };
     let mut starter = Starter::default();
     if project.config_file.is_some() {
@@ -71,8 +81,17 @@ pub fn plan(files: &dyn Files, project: &Project, action: Option<&str>) -> Outco
             .chain(numbered)
             .find(|name| taken(name).is_none())
             .unwrap_or_default();
-        starter.files.push((config::FILE_NAME.to_owned(), format!("#:schema ./{SCHEMA_PATH}\n\n{matrix}")));
-        starter.files.push((format!("{templates}/{name}"), include_str!("ci.yml").replace("@STEPS@\n", steps)));
+        let setting = if is_new_subproject { format!("workflows = \"{workflows}\"\n\n") } else { String::new() };
+        starter.files.push((config::FILE_NAME.to_owned(), format!("#:schema ./{SCHEMA_PATH}\n\n{setting}{matrix}")));
+        let mut template = include_str!("ci.yml").replace("@STEPS@\n", steps);
+        if is_new_subproject {
+            let folder = yaml::to_flow(&Node::new(location.join("/")));
+            template = template.replace(
+                "    steps:\n",
+                &format!("    defaults:\n      run:\n        working-directory: {folder}\n    steps:\n"),
+            );
+        }
+        starter.files.push((format!("{templates}/{name}"), template));
         starter
             .files
             .extend((!exists(SCHEMA_PATH)).then(|| (SCHEMA_PATH.to_owned(), format!("{:#}\n", config::schema()))));
@@ -84,14 +103,18 @@ pub fn plan(files: &dyn Files, project: &Project, action: Option<&str>) -> Outco
         }
     }
     let dependabot = fill(include_str!("dependabot.yml"));
-    match [".github/dependabot.yml", ".github/dependabot.yaml"].into_iter().find(|path| exists(path)) {
-        Some(path) if files.text(path).is_ok_and(|text| text.is_some_and(|text| text.contains(templates))) => {}
+    let dependabot_paths = ["yml", "yaml"].map(|extension| format!("{up}.github/dependabot.{extension}"));
+    match dependabot_paths.iter().find(|path| exists(path)) {
+        Some(path)
+            if files
+                .text(path)
+                .is_ok_and(|text| text.is_some_and(|text| text.contains(&from_top(location, templates)))) => {}
         Some(path) => {
             starter.advice += &format!(
                 "So that Dependabot updates templates and workflows together, merge this into {path}:\n\n{dependabot}\n"
             )
         }
-        None => starter.files.push((".github/dependabot.yml".to_owned(), dependabot)),
+        None => starter.files.push((dependabot_paths[0].clone(), dependabot)),
     }
     starter.advice += &format!(
         "Next:\n  Adjust {} and the files in {templates}.\n  Run `matrixgen generate`, and commit the result.\n",

@@ -5,7 +5,7 @@ on:
   push:
     branches: ["**"]
     paths:
-      - matrix.toml
+      - @PROJECT@matrix.toml
       - "@TEMPLATES@/**"
   workflow_dispatch:
 
@@ -31,7 +31,7 @@ jobs:
       - name: Generate
         uses: @ACTION@
         with:
-          command: generate --keep-bumps
+          command: @DIRECTORY@generate --keep-bumps
       - name: Make a patch
         id: patch
         shell: bash

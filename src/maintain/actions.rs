@@ -37,7 +37,7 @@ impl Pin {
         Some(Self { action: action.to_owned(), separator, reference: reference.to_owned(), comment })
     }
 
-    fn uses(&self) -> String {
+    pub fn uses(&self) -> String {
         format!("{}{}{}", self.action, self.separator, self.reference)
     }
 
@@ -66,7 +66,7 @@ impl std::fmt::Display for Pin {
 
 /// One `uses`, as the sources make it and as the generated file has it.
 pub struct Usage<'a> {
-    workflow: &'a Workflow,
+    pub workflow: &'a Workflow,
     job: &'a Job,
     pub span: Span,
     pub in_sources: Pin,
@@ -74,6 +74,12 @@ pub struct Usage<'a> {
 }
 
 impl Usage<'_> {
+    fn is_newer_in_sources(&self) -> bool {
+        // `v5` follows every `v5.x`, so neither of those is the newer.
+        let versions = self.in_sources.version().zip(self.in_file.version());
+        versions.is_some_and(|(ours, theirs)| ours > theirs && !ours.starts_with(&theirs))
+    }
+
     /// Whether generating could undo an update: the sources' version is not known to be the newer.
     pub fn may_be_bump(&self) -> bool {
         let (ours, theirs) = (&self.in_sources, &self.in_file);
@@ -154,25 +160,37 @@ pub fn differ_only_in_versions(left: &str, right: &str) -> bool {
 pub struct Adoption {
     pub changes: FileSet,
     pub lines: Vec<String>,
+    /// The versions in the sources that stay, each with the reason.
+    pub kept: Vec<String>,
 }
 
 /// `usages` must be those of every workflow, changed or not: they all have a say.
-pub fn adopt(usages: &[Usage], sources: &Sources, diagnostics: &mut Diagnostics) -> Adoption {
+pub fn adopt(
+    usages: &[Usage],
+    sources: &Sources,
+    was_source_edited: &dyn Fn(&Usage, &Source) -> bool,
+    diagnostics: &mut Diagnostics,
+) -> Adoption {
     let mut by_place: IndexMap<Span, Vec<&Usage>> = IndexMap::default();
     usages.iter().for_each(|usage| by_place.entry(written_at(usage, sources)).or_default().push(usage));
     let mut edits: IndexMap<FileId, Vec<Edit>> = IndexMap::default();
-    let mut lines = Vec::new();
+    let (mut lines, mut kept) = (Vec::new(), Vec::new());
     for (span, usages) in by_place {
         let Some(changed) = usages.iter().find(|usage| usage.in_file != usage.in_sources) else { continue };
-        if let Some(own) = diagnostics.take(agreed_edits(span, changed, &usages, sources)) {
-            edits.entry(span.file()).or_default().extend(own);
-            let place = sources.location(span).unwrap_or_default();
-            lines.push(format!("{place}: {} {} -> {}", changed.in_file.action, changed.in_sources, changed.in_file));
+        let place = sources.location(span).unwrap_or_default();
+        let Usage { in_sources, in_file, .. } = changed;
+        if changed.is_newer_in_sources() {
+            kept.push(format!("{place}: kept {} {in_sources}, which is newer than {in_file}", in_sources.action));
+        } else if was_source_edited(changed, &sources[span.file()]) {
+            kept.push(format!("{place}: kept {} {in_sources}, which was written after {in_file}", in_sources.action));
+        } else if let Some(agreed) = diagnostics.take(agreed_edits(span, changed, &usages, sources)) {
+            edits.entry(span.file()).or_default().extend(agreed);
+            lines.push(format!("{place}: {} {in_sources} -> {in_file}", in_file.action));
         }
     }
     let changes =
         edits.into_iter().map(|(file, edits)| (sources[file].path.clone(), sources[file].edited(edits))).collect();
-    Adoption { changes, lines }
+    Adoption { changes, lines, kept }
 }
 
 /// The template's `uses`, or the cell's value that it reads.

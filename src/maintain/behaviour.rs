@@ -3,47 +3,103 @@
 //! Renaming a label in a condition is right for the cells that moved, and wrong for those that were on the
 //! successor already. A condition on part of the label, such as `startsWith(matrix.os, 'ubuntu-22')`, is not renamed.
 
+use std::rc::Rc;
+
 use rustc_hash::FxHashMap;
 
 use super::relabel::{Release, essence};
+use super::renaming::Renaming;
 use crate::project::{Project, Rendered};
 use crate::report::inventory::{self, Check};
-use crate::source::Span;
-use crate::tree::{Map, Node};
+use crate::source::{FileId, Span};
+use crate::tree::{Entry, Map, Node, Value};
 use crate::workflow::Detail;
+
+/// Equal for a check and the one that it becomes: its template, its job there, and what its values mean.
+type Lineage = (FileId, Rc<str>, Value);
 
 /// The first job that would do something else, as a reason not to move.
 pub fn difference(release: &Release, project: &Project, before: &Rendered, after: &Rendered) -> Option<String> {
-    let [old, new] = [before, after].map(|own| inventory::checks(&own.workflows, &own.catalogue, Detail::Everything));
-    let key = |check: &Check| {
-        let renamed = Map(check.identity().iter().map(|entry| entry.with(release.renamed(&entry.node))).collect());
+    let [old_checks, new_checks] =
+        [before, after].map(|side| inventory::checks(&side.workflows, &side.catalogue, Detail::Everything));
+    let lineage = |check: &Check| -> Lineage {
+        // A cell may gain a container by moving, and what a rule wrote may follow from the runner.
+        let is_declared = |entry: &&Entry| {
+            !entry.key.eq_ignore_ascii_case("container")
+                && check.cell.is_none_or(|used| used.cell.rules_for(&entry.key).next().is_none())
+        };
+        let values = check.values().into_iter().flat_map(|values| values.iter()).filter(is_declared);
+        let renamed = Map(values.map(|entry| entry.with(release.renamed(&entry.node))).collect());
         (check.workflow.template, check.job.origin.clone(), essence(&renamed, &after.catalogue))
     };
-    let new: FxHashMap<_, &Check> = new.iter().map(|check| (key(check), check)).collect();
-    old.iter().find_map(|old| {
-        // A job that reads facts is meant to follow its runner.
-        let has_moved = before.catalogue.runner_at(&old.run.runs_on).is_some_and(|runner| release.has(runner));
-        let new = new.get(&key(old)).filter(|_| !(has_moved && old.job.reads_facts))?;
-        let step = changed_step(release, old, new)?;
-        let place = project.sources.location(step).map_or(String::new(), |place| format!(" at {place}"));
-        Some(format!("`{}` would do something else{place}; change that by hand", old.run.check_name))
-    })
+    let mut successors: FxHashMap<Lineage, Vec<usize>> = FxHashMap::default();
+    new_checks
+        .iter()
+        .enumerate()
+        .for_each(|(position, check)| successors.entry(lineage(check)).or_default().push(position));
+    let reason = |check: &Check, change: &str, span: Span| {
+        let place = project.sources.location(span).map_or(String::new(), |place| format!(" at {place}"));
+        Some(format!("`{}` would {change}{place}; change that by hand", check.run.check_name))
+    };
+    // Such a job is meant to come and go with its runner, or with the sample.
+    let may_come_and_go = |check: &Check| {
+        let matrix = check.job.matrix.as_ref().and_then(|name| before.matrices.0.get(name)?.as_ref());
+        check.job.reads_retired
+            || matrix.and_then(|matrix| matrix.sample.as_ref()).is_some_and(|sample| sample.events.is_none())
+    };
+
+    let mut pairs = Vec::new();
+    let mut is_accounted_for = vec![false; new_checks.len()];
+    for old in &old_checks {
+        let candidates = successors.get(&lineage(old)).map_or(&[][..], Vec::as_slice);
+        let container = |check: &Check| check.values().and_then(|values| values.find("container").cloned());
+        candidates.iter().for_each(|&position| is_accounted_for[position] = true);
+        let same_container = candidates.iter().find(|&&position| container(&new_checks[position]) == container(old));
+        match same_container.or(candidates.first()) {
+            Some(&position) => pairs.push((old, &new_checks[position])),
+            None if may_come_and_go(old) => {}
+            None => return reason(old, "no longer run", old.job.body.span),
+        }
+    }
+    let mut appearing =
+        new_checks.iter().zip(is_accounted_for).filter(|(check, is_known)| !is_known && !may_come_and_go(check));
+    if let Some((check, _)) = appearing.next() {
+        return reason(check, "start to run", Span::NONE);
+    }
+    let renaming = Renaming::of(release, &pairs);
+    pairs.iter().find_map(|(old, new)| reason(old, "do something else", changed_part(&renaming, old, new)?))
 }
 
-fn changed_step(release: &Release, old: &Check, new: &Check) -> Option<Span> {
-    // What a job reads of other jobs has their ids and hashes in it, and those may change.
-    let text = |node: &Node| old.job.needs.is_empty().then(|| release.renamed_text(&node.to_json().to_string()));
-    let parts = |check: &'_ Check| {
-        let steps = check.run.body.get("steps").into_iter().flat_map(|steps| steps.children());
-        steps
-            .chain(["if", "env", "with"].iter().filter_map(|key| check.run.body.get(key)))
-            .cloned()
-            .collect::<Vec<Node>>()
+fn changed_part(renaming: &Renaming, old: &Check, new: &Check) -> Option<Span> {
+    let has_gained_container = old.run.body.get("container").is_none()
+        && new.values().is_some_and(|values| values.find("container").is_some());
+    let is_meant_to_change = |key: &str| match key {
+        "runs-on" | "steps" => true,
+        // It is there only while a native matrix has several cells, and two may have merged.
+        "strategy" => !old.run.is_open_ended,
+        "container" => has_gained_container,
+        "if" => old.job.reads_retired || old.skipped_on() != new.skipped_on(),
+        _ => false,
     };
-    let (before, after) = (parts(old), parts(new));
-    let differs = |[old, new]: [Option<&Node>; 2]| old != new && old.map(text) != new.map(text);
-    let position = (0..before.len().max(after.len())).find(|&at| differs([before.get(at), after.get(at)]))?;
-    Some(before.get(position).map_or(old.job.body.span, |part| part.span))
+    let are_alike =
+        |old: Option<&Node>, new: Option<&Node>| old.zip(new).is_some_and(|(old, new)| renaming.explains(old, new));
+    for key in old.run.body.keys().chain(new.run.body.keys()).filter(|key| !is_meant_to_change(key)) {
+        if !are_alike(old.run.body.get(key), new.run.body.get(key)) {
+            return Some(old.run.body.get(key).map_or(Span::NONE, |value| value.span).or(old.job.body.span));
+        }
+    }
+    let (before, after) = (compared_steps(old), compared_steps(new));
+    let position = (0..before.len().max(after.len())).find(|&at| !are_alike(before.get(at), after.get(at)))?;
+    Some(before.get(position).map_or(old.job.body.span, |step| step.span))
+}
+
+/// The `compiler` recipe is meant to follow the runner, so all that counts of it is whether it runs always, at times or never.
+fn compared_steps(check: &Check) -> Vec<Node> {
+    let steps = check.run.body.get("steps").and_then(|steps| steps.as_list()).unwrap_or_default();
+    let is_toolchain = |step: &Node| check.job.toolchain_steps.contains(&step.span);
+    let calls = steps.chunk_by(|step, next| is_toolchain(step) && step.span == next.span).filter_map(<[Node]>::last);
+    let summary = |step: &Node| Node::at(Map::of([("recipe", step.get("if").is_some().into())]), step.span);
+    calls.map(|step| if is_toolchain(step) { summary(step) } else { step.clone() }).collect()
 }
 
 /// The lines that still name the release, comments and `name`s aside. Each says whether it also reads a cell, as a

@@ -4,4 +4,5 @@ pub mod actions;
 mod behaviour;
 pub mod edits;
 mod relabel;
+mod renaming;
 pub mod upgrade;

@@ -8,8 +8,9 @@ use super::rules;
 use crate::catalogue::{Catalogue, Failure, FailureKind};
 use crate::config::{Declaration, Rule};
 use crate::diagnostic::{Diagnostics, Outcome};
+use crate::expr::{self, Context};
 use crate::source::Span;
-use crate::tree::Map;
+use crate::tree::{Entry, Map};
 
 pub struct Expansion<'a> {
     pub declaration: &'a Declaration,
@@ -72,6 +73,13 @@ impl<'a> Expansion<'a> {
 
     pub fn rules(&self) -> impl Iterator<Item = &Rc<Rule>> {
         self.top_level_rules.iter().chain(&self.declaration.rules)
+    }
+
+    pub fn has_values_with_cores(&self) -> bool {
+        let reads_cores =
+            |entry: &Entry| expr::parse_value(&entry.node).is_ok_and(|value| value.reads(Context::Host, "cores"));
+        self.rules().flat_map(|rule| &rule.writes).any(|(_, entry)| reads_cores(entry))
+            || (self.has_expressions && self.declaration.written_values().iter().flat_map(Map::iter).any(reads_cores))
     }
 
     /// `None` where the position makes no cell of its own, or has a mistake.

@@ -24,6 +24,12 @@ pub fn check<'a>(config: &'a Config, catalogue: &Catalogue, diagnostics: &mut Di
         known.extend(owners.iter().flat_map(|owner| owner.written_values()));
         let optional: Vec<Rc<str>> = owners.iter().flat_map(|owner| owner.optional.clone()).collect();
         for (expr, span) in reads {
+            if diagnostics.error_count() > errors + crate::limits::MISTAKES {
+                break;
+            }
+            super::confused_versions(&expr, known.iter())
+                .into_iter()
+                .for_each(|fault| diagnostics.push(fault.at(span)));
             catalogue.misreads(&expr).into_iter().for_each(|fault| diagnostics.push(fault.at(span)));
             expr.walk(&mut |part| {
                 if let (Expr::Read(Context::Matrix, path), Some(severity)) = (part, severity)

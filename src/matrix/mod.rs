@@ -10,6 +10,7 @@ mod rules;
 mod sample;
 mod scope;
 mod slug;
+mod versions;
 
 use std::rc::Rc;
 
@@ -21,6 +22,7 @@ pub use self::paths::{MissingPath, find_missing};
 pub use self::product::{Combination, filter_matches, native_cells};
 pub use self::scope::{CellScope, Reader};
 pub use self::slug::{shortened, slug};
+pub use self::versions::confused_versions;
 use crate::catalogue::Catalogue;
 use crate::config::{Config, Declaration, Sample};
 use crate::diagnostic::{Diagnostic, Diagnostics, error};
@@ -41,6 +43,8 @@ pub struct Matrix {
     pub prices: Option<(f64, f64)>,
     pub optional: Vec<Rc<str>>,
     pub has_rules_on_facts: bool,
+    /// Whether a value reads `host.cores`.
+    pub has_values_with_cores: bool,
 }
 
 /// `None` stands for a matrix with a mistake, which has been reported.
@@ -158,6 +162,7 @@ impl Matrix {
             prices,
             sample: declaration.sample.clone(),
             optional: declaration.optional.clone(),
+            has_values_with_cores: expansion.has_values_with_cores(),
             has_rules_on_facts: expansion.rules().any(|rule| rule.reads_facts()),
         })
     }

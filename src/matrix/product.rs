@@ -5,6 +5,7 @@
 
 use std::rc::Rc;
 
+use super::versions::are_confused;
 use crate::config::Declaration;
 use crate::diagnostic::{Diagnostic, Outcome, error, warning};
 use crate::expr;
@@ -25,6 +26,14 @@ struct Filter {
     /// What an `include` entry adds.
     extras: Vec<Entry>,
     has_matched: bool,
+    equal: Equality,
+}
+
+type Equality = fn(&Value, &Value) -> bool;
+
+/// `==`, but for telling 3.1 from "3.10". An inline matrix is GitHub's to expand, and has `==` as it is.
+fn same_value(left: &Value, right: &Value) -> bool {
+    expr::equal(left, right) && !are_confused(left, right)
 }
 
 pub struct Product<'a> {
@@ -88,11 +97,12 @@ impl<'a> Product<'a> {
             dimensions.push(axis.node.items().iter().map(choice).collect());
         }
         let axes: IndexSet<&Rc<str>> = spread().map(|axis| &axis.key).collect();
+        let equal: Equality = if declaration.is_inline { expr::equal } else { same_value };
         let filter = |node: &Node| {
             let entries = node.as_map().into_iter().flat_map(Map::iter).cloned();
             let (tests, extras) =
                 entries.partition(|entry: &Entry| axes.iter().any(|axis| same_text(axis, &entry.key)));
-            Filter { span: node.span, tests: Map(tests), extras, has_matched: false }
+            Filter { span: node.span, tests: Map(tests), extras, has_matched: false, equal }
         };
         let excludes: Vec<Filter> = declaration.exclude.iter().map(filter).collect();
         if let Some(stray) = excludes.iter().find_map(|exclude| exclude.extras.first()) {
@@ -142,7 +152,17 @@ impl<'a> Product<'a> {
 
     /// After a whole pass: each entry, with a warning if it did nothing.
     pub fn effects(&self) -> impl Iterator<Item = (Span, Option<Diagnostic>)> {
-        let excludes = self.excludes.iter().map(|own| (own.span, (!own.has_matched).then(|| self.idle_exclude(own))));
+        let written = if self.excludes.iter().all(|exclude| exclude.has_matched) {
+            Vec::new()
+        } else {
+            self.declaration.written_values()
+        };
+        let mut idle = 0;
+        let excludes = self.excludes.iter().map(move |exclude| {
+            idle += usize::from(!exclude.has_matched);
+            let is_reported = !exclude.has_matched && idle <= limits::MISTAKES;
+            (exclude.span, is_reported.then(|| self.idle_exclude(exclude, &written)))
+        });
         let includes = self.includes.iter().map(|own| {
             let idle = || {
                 warning("this `include` entry has no effect")
@@ -154,14 +174,13 @@ impl<'a> Product<'a> {
         excludes.chain(includes)
     }
 
-    fn idle_exclude(&self, exclude: &Filter) -> Diagnostic {
+    fn idle_exclude(&self, exclude: &Filter, written: &[Map]) -> Diagnostic {
         let diagnostic = warning("this `exclude` entry has no effect");
-        let written = self.declaration.written_values();
         for test in exclude.tests.iter() {
             let declared = self.dimensions.iter().flatten().flat_map(|choice| &choice.entries);
             let values: Vec<&Node> =
                 declared.filter(|own| same_text(&own.key, &test.key)).map(|own| &own.node).collect();
-            if values.iter().any(|value| matches(&test.node, value) != Some(false)) {
+            if values.iter().any(|value| matches(&test.node, value, exclude.equal) != Some(false)) {
                 continue;
             }
             let diagnostic =
@@ -193,7 +212,7 @@ fn spread_row(row: &Map) -> Vec<Choice> {
 
 impl Filter {
     fn test(&mut self, values: &Map, key: &str) -> Outcome<bool> {
-        let is_match = filter_matches(&self.tests, values).ok_or_else(|| {
+        let is_match = all_match(&self.tests, values, self.equal).ok_or_else(|| {
             error(format!("this `{key}` entry would have to test a value that is only known at run time"))
                 .at(self.span)
                 .help("test it in the job's `if` instead")
@@ -205,15 +224,19 @@ impl Filter {
 
 /// Whether an `exclude` or `include` entry's tests hold for these values.
 pub fn filter_matches(tests: &Map, values: &Map) -> Option<bool> {
-    all(tests.iter().map(|test| matches(&test.node, values.find(&test.key).map_or(&Value::Null, |node| node))))
+    all_match(tests, values, same_value)
 }
 
-/// Compares each scalar of the filter with `==`. `None` if that takes a run-time value.
-fn matches(filter: &Value, value: &Value) -> Option<bool> {
+fn all_match(tests: &Map, values: &Map, equal: Equality) -> Option<bool> {
+    all(tests.iter().map(|test| matches(&test.node, values.find(&test.key).map_or(&Value::Null, |node| node), equal)))
+}
+
+/// Compares each scalar of the filter with the value's. `None` if that takes a run-time value.
+fn matches(filter: &Value, value: &Value, equal: Equality) -> Option<bool> {
     let child = |found: Option<&Node>, filter: &Node| match found {
-        Some(found) => matches(filter, found),
+        Some(found) => matches(filter, found, equal),
         None if value.as_str().is_some() && value.has_expression() => None,
-        None => matches(filter, &Value::Null),
+        None => matches(filter, &Value::Null, equal),
     };
     match filter {
         Value::Map(tests) => {
@@ -225,7 +248,7 @@ fn matches(filter: &Value, value: &Value) -> Option<bool> {
         _ if filter.has_expression() || (!value.is_collection() && value.has_expression()) => {
             (filter == value).then_some(true)
         }
-        _ => Some(expr::equal(filter, value)),
+        _ => Some(equal(filter, value)),
     }
 }
 

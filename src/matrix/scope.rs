@@ -49,7 +49,12 @@ impl<'a> CellScope<'a> {
         let [Access::Key(name), rest @ ..] = path else {
             return Err(error(format!("which fact of `{}` is meant must be known when generating", context.name())));
         };
-        let tolerates_missing_facts = self.reader == Reader::TopLevelRule;
+        // The `cuda` recipe reads this one, and also serves jobs of which the catalogue knows nothing.
+        let is_optional = context == Context::Compiler && &**name == "named-cxx";
+        if is_optional && self.cell.values.find("compiler").is_none() {
+            return Ok(Expr::NULL);
+        }
+        let tolerates_missing_facts = is_optional || self.reader == Reader::TopLevelRule;
         let platform = match self.cell.resolution() {
             Ok(platform) => platform,
             Err(Failure { intended: Some(platform), .. }) if self.reader != Reader::Template => platform,

@@ -46,10 +46,44 @@ enum Cause<'a> {
 /// Before and after.
 type Sides = [Option<Value>; 2];
 
+/// The changes that have one cause. There are several where jobs change in opposite ways.
+#[derive(Default)]
+struct Edits<'a> {
+    changes: Vec<(Change<'a>, Words)>,
+    /// The change that each pair of sides belongs to.
+    known: FxHashMap<Sides, usize>,
+}
+
+/// What an edit takes away and what it brings.
+struct Words {
+    removed: FxHashSet<String>,
+    added: FxHashSet<String>,
+}
+
+impl Words {
+    fn of(old: &str, new: &str) -> Self {
+        let mut balance: FxHashMap<&str, isize> = FxHashMap::default();
+        for (text, sign) in [(old, -1), (new, 1)] {
+            text.split_whitespace().for_each(|word| *balance.entry(word).or_default() += sign);
+        }
+        let with_sign = |sign: isize| {
+            balance.iter().filter(|(_, count)| count.signum() == sign).map(|(word, _)| (*word).to_owned()).collect()
+        };
+        Self { removed: with_sign(-1), added: with_sign(1) }
+    }
+
+    /// Whether one example can stand for both.
+    fn go_with(&self, other: &Self) -> bool {
+        self.removed.is_empty() == other.removed.is_empty()
+            && self.added.is_empty() == other.added.is_empty()
+            && self.removed.is_disjoint(&other.added)
+            && self.added.is_disjoint(&other.removed)
+    }
+}
+
 #[derive(Default)]
 struct Comparison<'a> {
-    /// Each with the sides that it has been seen with.
-    changes: IndexMap<Cause<'a>, (Change<'a>, FxHashSet<Sides>)>,
+    changes: IndexMap<Cause<'a>, Edits<'a>>,
     /// Of steps, by address. Most jobs share theirs.
     fingerprints: FxHashMap<*const Map, u64>,
 }
@@ -87,7 +121,7 @@ pub fn compare<'a>(before: &'a [Check<'a>], after: &'a [Check<'a>]) -> Changes<'
     }
     let vanished = old_names.all.iter().copied().filter(|name| !new_names.all.contains(name)).collect();
     let totals = [before, after].map(|checks| (checks.len(), total_price(checks)));
-    let changed = comparison.changes.into_values().map(|(change, _)| change).collect();
+    let changed = comparison.changes.into_values().flat_map(|edits| edits.changes).map(|(change, _)| change).collect();
     Changes { added, removed, renamed, changed, vanished, totals }
 }
 
@@ -127,22 +161,24 @@ fn pair<'a, Key: Eq + Hash>(
 
 impl<'a> Comparison<'a> {
     fn record(&mut self, cause: Cause<'a>, title: impl FnOnce() -> String, sides: Sides, check: Option<&'a Check<'a>>) {
-        let example = || {
+        let Edits { changes, known } = self.changes.entry(cause).or_default();
+        let position = *known.entry(sides).or_insert_with_key(|sides| {
             let [old, new] = sides.each_ref().map(|side| side.as_ref().map_or(String::new(), yaml::to_text));
-            markup::diff(&old, &new, 1)
-                .text
-                .lines()
-                .filter(|line| !line.starts_with("@@"))
-                .map(|line| format!("{line}\n"))
-                .collect::<String>()
-        };
-        let (change, seen) = self.changes.entry(cause).or_insert_with(|| {
-            (Change { title: title(), example: example(), varies: false, checks: Vec::new() }, FxHashSet::default())
+            let words = Words::of(&old, &new);
+            let Some(position) = changes.iter().position(|(_, seen)| words.go_with(seen)) else {
+                changes.push((
+                    Change { title: title(), example: example(&old, &new), varies: false, checks: Vec::new() },
+                    words,
+                ));
+                return changes.len() - 1;
+            };
+            let (change, seen) = &mut changes[position];
+            change.varies = change.varies || changed_lines(&change.example).ne(changed_lines(&example(&old, &new)));
+            seen.removed.extend(words.removed);
+            seen.added.extend(words.added);
+            position
         });
-        if !change.varies && seen.insert(sides.clone()) && !change.checks.is_empty() {
-            change.varies = changed_lines(&change.example).ne(changed_lines(&example()));
-        }
-        change.checks.extend(check);
+        changes[position].0.checks.extend(check);
     }
 
     fn keys(&mut self, old: &Map, new: &Map, workflow: &'a Workflow, check: Option<&'a Check<'a>>) {
@@ -198,6 +234,11 @@ impl<'a> Comparison<'a> {
         let sides = [old, new].map(|side| side.map(|own| own.value.clone()));
         self.record(Cause::Step { span: step.span, is_removed: new.is_none(), occurrence }, title, sides, Some(check));
     }
+}
+
+fn example(old: &str, new: &str) -> String {
+    let diff = markup::diff(old, new, 1).text;
+    diff.lines().filter(|line| !line.starts_with("@@")).map(|line| format!("{line}\n")).collect()
 }
 
 fn changed_lines(diff: &str) -> impl Iterator<Item = &str> {

@@ -8,7 +8,6 @@ use super::ids::Ids;
 use super::job::TemplateJob;
 use super::labels::AgingRunners;
 use super::legs::{Leg, Skipped};
-use super::machine;
 use super::needs::Member;
 use super::pattern::Faults;
 use super::scope::{LegScope, Partner};
@@ -17,10 +16,11 @@ use super::split::{self, FoldedLeg};
 use super::template::Template;
 use super::waits::{Placement, Waits};
 use super::{Job, JobCell, LeftOut};
+use super::{cores, machine};
 use crate::catalogue::{Catalogue, partner_path};
 use crate::diagnostic::Diagnostics;
 use crate::digest::Digest;
-use crate::expr::{Access, Condition, Context, Uses};
+use crate::expr::{Access, Condition, Context};
 use crate::matrix::Matrix;
 use crate::ordered::IndexSet;
 use crate::tree::Node;
@@ -106,6 +106,11 @@ impl<'a> Builder<'a> {
             let mut scope = LegScope { job, leg, waits, partners, index, total, hash: no_hash.clone() };
             let folded = self.fold(&mut scope, wants_hash);
             self.hashes[position][at] = wants_hash.then(|| scope.hash.clone());
+            let kept_steps =
+                folded.as_ref().filter(|_| job.strategy.is_compact).map(|folded| &folded.body.steps.nodes[..]);
+            if let Err(fault) = self.built.budget.evaluate(job, kept_steps.unwrap_or_default()) {
+                return self.diagnostics.push(fault);
+            }
             match folded {
                 None => {
                     self.built.placements[position][at] = Placement::LeftOut(scope.waits);
@@ -149,6 +154,7 @@ impl<'a> Builder<'a> {
             let runs_on = folded.body.fields.get("runs-on");
             self.built.aging_runners.check(job, leg, runs_on, self.catalogue, &mut faults);
             faults.extend(runs_on.and_then(|runs_on| machine::check(job, leg, runs_on, self.catalogue)));
+            faults.extend(cores::check(job, leg, &folded.body, self.template));
             if is_clean {
                 faults.extend(self.uploads.add(job, leg, folded, &self.template.root));
             }
@@ -205,7 +211,8 @@ impl<'a> Builder<'a> {
             matrix: job.strategy.matrix.map(|matrix| matrix.name.clone()),
             cells: legs.iter().filter(|_| job.strategy.matrix.is_some()).map(cell).collect(),
             takes_container: job.takes_container,
-            reads_facts: job.uses.meets(Uses::FACTS),
+            reads_retired: job.condition.expr.reads(Context::Host, "retired"),
+            toolchain_steps: job.toolchain_steps.clone(),
             needs: scope.waits.ids().cloned().collect(),
             body,
         });
@@ -237,7 +244,7 @@ impl<'a> Builder<'a> {
                 several => Partner::Several(several.len()),
             }
         };
-        (Rc::new(Waits::new(placements)), needed.iter().map(partner).collect())
+        (Rc::new(Waits::new(placements, job.condition.tests_success())), needed.iter().map(partner).collect())
     }
 
     fn dependents(&self, position: usize) -> impl Iterator<Item = (usize, usize, &'a TemplateJob<'a>)> {

@@ -5,7 +5,8 @@ use rustc_hash::FxHashMap;
 use super::gate;
 use super::pattern::{Faults, kept};
 use crate::diagnostic::{Diagnostic, error};
-use crate::expr::Condition;
+
+use crate::limits;
 use crate::ordered::IndexSet;
 use crate::tree::{Map, Node};
 
@@ -19,10 +20,14 @@ pub struct Graph {
 pub fn read(jobs: &Map, faults: &mut Faults) -> Graph {
     let positions: FxHashMap<String, usize> =
         jobs.keys().enumerate().map(|(at, id)| (id.to_ascii_lowercase(), at)).collect();
-    let find = |need: &Node| {
+    let mut unknown_needs = 0;
+    let mut find = |need: &Node| {
         let id = need.expect_text("a job's id in `needs`")?;
-        let unknown = || error(format!("there is no job `{id}`")).at(need.span).suggest(id, jobs.keys());
-        positions.get(&id.to_ascii_lowercase()).copied().ok_or_else(unknown)
+        positions.get(&id.to_ascii_lowercase()).copied().ok_or_else(|| {
+            unknown_needs += 1;
+            let fault = error(format!("there is no job `{id}`")).at(need.span);
+            if unknown_needs > limits::MISTAKES { fault } else { fault.suggest(id, jobs.keys()) }
+        })
     };
     let mut needs: Vec<Vec<usize>> = Vec::new();
     for job in jobs.iter() {
@@ -40,19 +45,16 @@ pub fn read(jobs: &Map, faults: &mut Faults) -> Graph {
 
 fn add_needs_of_gates(jobs: &Map, needs: &mut [Vec<usize>]) {
     let is_gate = |job: usize| gate::is_gate(&jobs.0[job].node);
-    for gate in (0..needs.len()).filter(|&job| is_gate(job)) {
-        if jobs.0[gate].node.get("needs").is_none() {
-            let dependents = dependents(needs);
-            let descendants = reachable(vec![gate], |job| &dependents[job]);
-            needs[gate] = (0..needs.len()).filter(|job| !is_gate(*job) && !descendants.contains(job)).collect();
-            continue;
-        }
-        // A job that is skipped because its own need failed reads as `skipped`, so the gate must see that need too.
-        let survives_failure = |job: usize| {
-            jobs.0[job].node.get("if").and_then(|own| Condition::parse(own).ok()).is_some_and(|own| own.has_status)
-        };
-        let ancestors =
-            reachable(needs[gate].clone(), |job| if is_gate(job) || survives_failure(job) { &[] } else { &needs[job] });
+    let gates: Vec<usize> = (0..needs.len()).filter(|&job| is_gate(job)).collect();
+    for &gate in gates.iter().filter(|&&gate| jobs.0[gate].node.get("needs").is_none()) {
+        let dependents = dependents(needs);
+        let descendants = reachable(vec![gate], |job| &dependents[job]);
+        needs[gate] = (0..needs.len()).filter(|job| !is_gate(*job) && !descendants.contains(job)).collect();
+    }
+    // After a failure, the jobs between it and the gate read as `skipped`, or even as `success` if they run always.
+    // So the gate must see every ancestor itself. Another gate answers for what is above it.
+    for &gate in &gates {
+        let ancestors = reachable(needs[gate].clone(), |job| if is_gate(job) { &[] } else { &needs[job] });
         needs[gate] = ancestors.into_iter().collect();
     }
 }

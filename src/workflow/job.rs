@@ -58,6 +58,10 @@ pub struct TemplateJob<'a> {
     pub arguments: Vec<Pattern>,
     pub is_gate: bool,
     pub uses_built_in_recipe: bool,
+    /// Where it calls the built-in `compiler` recipe.
+    pub toolchain_steps: Vec<Span>,
+    /// The values that may hold `host.cores`, by reading it or a cell's value that does.
+    pub cores_readers: IndexSet<Span>,
     /// Whether the cell's `container` becomes the job's.
     pub takes_container: bool,
     pub uses: Uses,
@@ -118,6 +122,8 @@ impl<'a> TemplateJob<'a> {
             steps: inliner.steps.into_iter().map(|step| Step::compile(step, faults)).collect(),
             is_gate,
             uses_built_in_recipe: inliner.uses_built_in,
+            toolchain_steps: inliner.toolchain_steps,
+            cores_readers: IndexSet::default(),
             takes_container: false,
             uses: Uses::NOTHING,
             misread: Vec::new(),
@@ -179,6 +185,14 @@ impl<'a> TemplateJob<'a> {
         let mut uses = Uses::NOTHING;
         self.each_expression(&mut |expr, _| uses = uses.and(expr.uses()));
         self.uses = uses;
+        let values_read_cores = self.strategy.matrix.is_some_and(|matrix| matrix.has_values_with_cores);
+        let mut cores_readers = IndexSet::default();
+        self.each_expression(&mut |expr, span| {
+            if expr.reads(Context::Host, "cores") || (values_read_cores && expr.uses().has(Context::Matrix)) {
+                cores_readers.insert(span);
+            }
+        });
+        self.cores_readers = cores_readers;
         self.reads_all_steps = uses.has(Context::Steps)
             && self.reads(|context, path| context == Context::Steps && path.first().and_then(Access::key).is_none());
         let mut reads_cell = false;
@@ -237,7 +251,10 @@ impl<'a> TemplateJob<'a> {
         let mut fields = Map(Vec::with_capacity(self.fields.len()));
         for (key, field) in &self.fields {
             let Field::Other(pattern, memo) = field else { continue };
-            let fold = |faults: &mut Faults| fold_after(pattern, binding.scopes(Place::Job), &steps.left_out, faults);
+            let fold = |faults: &mut Faults| {
+                let folded = fold_after(pattern, binding.scopes(Place::Job), &steps.left_out, faults)?;
+                without_empty_images(key, folded)
+            };
             fields.0.extend(memo.get_or_fold(binding.leg(), faults, fold).map(|node| Entry::new(key.clone(), node)));
         }
         FoldedBody { fields, steps }
@@ -262,6 +279,19 @@ impl<'a> TemplateJob<'a> {
         let mut job = Map(Vec::with_capacity(length));
         job.0.extend(self.fields.iter().filter_map(entry));
         Node::at(job, self.span)
+    }
+}
+
+/// GitHub starts no container whose image evaluates to nothing, but refuses an image that is written empty.
+pub fn without_empty_images(key: &str, value: Node) -> Option<Node> {
+    let has_image = |container: &Node| !container.get("image").unwrap_or(container).is_empty_text();
+    match (key, value.as_map()) {
+        ("container", _) => has_image(&value).then_some(value),
+        ("services", Some(services)) => {
+            let started = Map(services.iter().filter(|service| has_image(&service.node)).cloned().collect());
+            (!started.0.is_empty()).then(|| Node::at(started, value.span))
+        }
+        _ => Some(value),
     }
 }
 

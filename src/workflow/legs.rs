@@ -3,9 +3,9 @@
 use std::rc::Rc;
 
 use super::job::TemplateJob;
-use super::partners;
 use super::pattern::{Faults, Scopes};
 use super::template::Template;
+use super::{partners, sampling};
 use crate::catalogue::{Catalogue, Runner};
 use crate::diagnostic::{Diagnostics, Outcome, error};
 use crate::expr::{Access, Context, Expr, Scope, Uses};
@@ -23,7 +23,8 @@ pub enum Skipped {
 }
 
 impl Skipped {
-    fn within(&self, other: &Self) -> Self {
+    /// Skipped only when both are.
+    pub fn within(&self, other: &Self) -> Self {
         match (self, other) {
             (Self::Always, both) | (both, Self::Always) => both.clone(),
             (Self::On(own), Self::On(others)) => {
@@ -41,7 +42,8 @@ pub struct Leg {
     pub skipped: Skipped,
     /// Whether the cell alone makes the job's `if` false. Such a leg needs no partner.
     pub is_switched_off: bool,
-    /// For each of the job's needs, the legs that it waits for; `None` for all. Empty without `match`.
+    /// For each of the job's needs, the legs that it waits for: `None` for all, and an empty list if finding them
+    /// failed. Empty without `match`.
     pub partners: Vec<Option<Rc<[usize]>>>,
     pub has_mistake: bool,
 }
@@ -66,35 +68,18 @@ pub fn plan(template: &Template, catalogue: &Rc<Catalogue>, diagnostics: &mut Di
     }
     let mut legs: Vec<Vec<Leg>> =
         template.jobs.iter().map(|job| job.as_ref().map_or_else(Vec::new, |job| legs_of(job, catalogue))).collect();
-    // From the last job backwards, so that a leg's own fate is settled before it pulls others in.
-    for (position, job) in template.ordered_jobs().rev() {
-        let mut own = std::mem::take(&mut legs[position]);
-        partners::find(job, &mut own, template, &legs, diagnostics);
-        for (at, &need) in job.needs.iter().enumerate() {
-            pull_in(&own, at, &mut legs[need]);
-        }
-        legs[position] = own;
+    for (position, job) in template.ordered_jobs() {
+        let mut waiting = std::mem::take(&mut legs[position]);
+        partners::find(job, &mut waiting, template, &legs, diagnostics);
+        legs[position] = waiting;
+    }
+    sampling::complete(template, &mut legs, diagnostics);
+    for (position, job) in template.ordered_jobs() {
+        let mut waiting = std::mem::take(&mut legs[position]);
+        partners::report_missing(job, &mut waiting, template, &legs, diagnostics);
+        legs[position] = waiting;
     }
     Some(legs)
-}
-
-fn pull_in(waiting: &[Leg], need: usize, needed: &mut [Leg]) {
-    let mut of_whole = Skipped::Always;
-    for leg in waiting.iter().filter(|leg| !leg.is_switched_off) {
-        match leg.partners.get(need).and_then(Option::as_ref) {
-            Some(partners) => {
-                partners.iter().for_each(|&at| needed[at].skipped = needed[at].skipped.within(&leg.skipped))
-            }
-            None => of_whole = of_whole.within(&leg.skipped),
-        }
-    }
-    // Were every leg of a needed job skipped, the job would read as skipped and take its dependents with it.
-    let mut running: Vec<&mut Leg> = needed.iter_mut().filter(|leg| !leg.is_switched_off).collect();
-    if !running.iter().any(|leg| leg.skipped.within(&of_whole) == leg.skipped)
-        && let Some(first) = running.first_mut()
-    {
-        first.skipped = first.skipped.within(&of_whole);
-    }
 }
 
 fn legs_of(job: &TemplateJob, catalogue: &Rc<Catalogue>) -> Vec<Leg> {

@@ -3,6 +3,7 @@
 mod artifacts;
 mod build;
 mod compact;
+mod cores;
 mod gate;
 mod graph;
 pub mod header;
@@ -20,7 +21,9 @@ mod partners;
 mod pattern;
 mod reads;
 mod recipe;
+mod recipe_guard;
 mod runs;
+mod sampling;
 mod scope;
 mod size;
 mod slot;
@@ -54,6 +57,7 @@ pub struct Setting<'a> {
     pub catalogue: &'a Rc<Catalogue>,
     pub matrices: &'a Matrices,
     pub recipes: &'a Recipes,
+    pub headers: &'a header::Headers,
 }
 
 pub struct Workflow {
@@ -95,7 +99,8 @@ impl Workflow {
                 matrix: None,
                 cells: Vec::new(),
                 takes_container: false,
-                reads_facts: false,
+                reads_retired: false,
+                toolchain_steps: Vec::new(),
                 needs,
                 body,
             }
@@ -125,7 +130,10 @@ pub struct Job {
     pub cells: Vec<JobCell>,
     /// Whether a cell's `container` would become this job's.
     pub takes_container: bool,
-    pub reads_facts: bool,
+    /// Whether its `if` reads `host.retired`.
+    pub reads_retired: bool,
+    /// Where the template calls the built-in `compiler` recipe. All of that recipe's steps have such a span.
+    pub toolchain_steps: Vec<Span>,
     pub needs: Vec<Rc<str>>,
     pub body: Node,
 }
@@ -159,7 +167,7 @@ pub fn render(file: FileId, path: String, setting: &Setting, diagnostics: &mut D
     }
     let mut sources = vec![setting.sources[file].path.as_str(), config::FILE_NAME];
     sources.extend(template.recipe_files.iter().map(|&recipe| setting.sources[recipe].path.as_str()));
-    let mut text = header::write(&path, &sources);
+    let mut text = setting.headers.write(&path, &sources);
     text.reserve(built.budget.estimated_bytes());
     let text = write(&settings, &jobs, Writer::new(setting.sources, text));
     diagnostics.take(built.budget.check(Size::of(&settings.clone().into()), text.len(), start))?;
@@ -191,8 +199,11 @@ fn fold_settings(template: &Template, built: Option<&build::Built>, diagnostics:
         .iter()
         .flatten()
         .for_each(|own| own.each_expression(&mut |expr, _| reads_jobs |= expr.uses().has(Context::Jobs)));
-    let view =
-        NeedsView { context: Context::Jobs, has_others: false, ..Waits::new(every_job.filter(|_| reads_jobs)).view };
+    let view = NeedsView {
+        context: Context::Jobs,
+        has_others: false,
+        ..Waits::new(every_job.filter(|_| reads_jobs), false).view
+    };
     let mut faults = Faults::new();
     let entries = template.root.iter().zip(&template.settings).filter_map(|(entry, pattern)| match pattern {
         Some(pattern) => pattern.fold(Scopes::single(&view), &mut faults).map(|node| entry.with(node)),

@@ -136,8 +136,12 @@ impl Scope for NeedsView {
         }
         match path {
             [job @ Access::Key(_), rest @ ..] => {
-                let changed = self.awaited.iter().find(|awaited| job.is(&awaited.origin) && !awaited.is_unchanged());
-                changed.map(|awaited| self.follow(awaited, rest)).transpose()
+                match self.awaited.iter().find(|awaited| job.is(&awaited.origin)) {
+                    Some(awaited) if !awaited.is_unchanged() => self.follow(awaited, rest).map(Some),
+                    // The template does not need that job, so it must not show now that `needs` lists it.
+                    None if self.has_others => Ok(Some(Expr::NULL)),
+                    _ => Ok(None),
+                }
             }
             [Access::Every, rest @ ..] if !rest.contains(&Access::Every) => Ok(Some(Expr::list(
                 self.awaited.iter().map(|awaited| self.follow(awaited, rest)).collect::<Outcome<_>>()?,

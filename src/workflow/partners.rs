@@ -91,17 +91,42 @@ pub fn find(job: &TemplateJob, own: &mut [Leg], template: &Template, legs: &[Vec
             None
         });
         for leg in own.iter_mut() {
-            let wanted = pairing.as_ref().filter(|_| leg.skipped != Skipped::Always && !leg.is_switched_off);
-            let partners = wanted.map(|pairing| pairing.partners_of(&leg.cell)).transpose();
-            leg.has_mistake |= partners.is_err() || !faults.is_empty();
-            leg.partners.push(partners.unwrap_or_else(|fault| {
-                leg.cell.report(fault.blame(&job.id), diagnostics);
-                None
-            }));
+            let wanted = pairing.as_ref().filter(|_| !leg.is_switched_off);
+            leg.partners.push(wanted.map(|pairing| pairing.partners_of(&leg.cell).unwrap_or_default()));
         }
     }
     own.iter_mut().for_each(|leg| leg.has_mistake |= !faults.is_empty());
     faults.into_iter().for_each(|fault| diagnostics.push(fault.blame(&job.id)));
+}
+
+/// Only a leg that is generated needs a partner, so this waits until the samples are complete.
+pub fn report_missing(
+    job: &TemplateJob,
+    waiting: &mut [Leg],
+    template: &Template,
+    legs: &[Vec<Leg>],
+    diagnostics: &mut Diagnostics,
+) {
+    let Some(matching) = &job.strategy.matching else { return };
+    for (place, &need) in job.needs.iter().enumerate() {
+        let is_alone = |leg: &&mut Leg| {
+            let partners = leg.partners.get(place).and_then(Option::as_ref);
+            leg.skipped != Skipped::Always && partners.is_some_and(|partners| partners.is_empty())
+        };
+        let alone: Vec<&mut Leg> = waiting.iter_mut().filter(is_alone).collect();
+        let Some(other) = template.jobs[need].as_ref().filter(|_| !alone.is_empty()) else { continue };
+        let Some(criteria) = matching.criteria_for(&other.id) else { continue };
+        let Ok(pairing) = Pairing::new(job, other, criteria, alone.len(), &legs[need]) else { continue };
+        // The message describes the first such cell and counts the others, so the nearest partner is sought once.
+        let mut no_partner = None;
+        for leg in alone {
+            let fault = pairing.partners_of(&leg.cell).err();
+            let fault =
+                fault.unwrap_or_else(|| no_partner.get_or_insert_with(|| pairing.no_partner(&leg.cell)).clone());
+            leg.cell.report(fault.blame(&job.id), diagnostics);
+            leg.has_mistake = true;
+        }
+    }
 }
 
 /// A `match` that applies to nothing would silently wait for everything.
@@ -187,17 +212,15 @@ impl<'a> Pairing<'a> {
 
     #[inline(never)]
     fn partners_of(&self, cell: &Cell) -> Outcome<Rc<[usize]>> {
-        let found = if self.criteria.are_keys {
-            self.by_keys.get(&self.keys_of(self.job, cell)?).cloned()
-        } else {
-            let mut positions = Vec::new();
-            for (position, leg) in self.candidates.iter().enumerate() {
-                let first_failure = self.failures(cell, &leg.cell).next().transpose()?;
-                positions.extend(first_failure.is_none().then_some(position));
-            }
-            Some(positions).filter(|positions| !positions.is_empty()).map(Rc::from)
-        };
-        found.ok_or_else(|| self.no_partner(cell))
+        if self.criteria.are_keys {
+            return Ok(self.by_keys.get(&self.keys_of(self.job, cell)?).cloned().unwrap_or_default());
+        }
+        let mut positions = Vec::new();
+        for (position, leg) in self.candidates.iter().enumerate() {
+            let first_failure = self.failures(cell, &leg.cell).next().transpose()?;
+            positions.extend(first_failure.is_none().then_some(position));
+        }
+        Ok(positions.into())
     }
 
     /// The parts that a pair does not meet.

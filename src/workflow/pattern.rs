@@ -148,6 +148,17 @@ impl Pattern {
         });
     }
 
+    /// Those of the steps inside a `parallel` step.
+    pub fn conditions(&self) -> Vec<&Condition> {
+        let mut conditions = Vec::new();
+        self.each_part(&mut |part| {
+            if let Part::Condition(condition) = part {
+                conditions.push(condition);
+            }
+        });
+        conditions
+    }
+
     /// What two cells must agree on to share a native matrix: rigid values, and which keys are left out.
     pub fn rigid_values(&self, scope: &dyn Scope, values: &mut Vec<Node>) {
         self.each_part(&mut |part| {

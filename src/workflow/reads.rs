@@ -7,7 +7,8 @@ use super::pattern::Faults;
 use crate::catalogue::{Catalogue, fact_path};
 use crate::diagnostic::{Diagnostic, error};
 use crate::expr::{Context, Expr};
-use crate::matrix::Matrix;
+use crate::limits;
+use crate::matrix::{Matrix, confused_versions};
 use crate::source::Span;
 use crate::tree::Map;
 
@@ -19,7 +20,13 @@ pub fn check(job: &TemplateJob, earlier: &[Option<TemplateJob>], written_jobs: &
     job.arguments.iter().for_each(|with| with.each_expression(&mut |_, span| _ = arguments.insert(span)));
     let mut reported = FxHashSet::default();
     let mut visit = |expr: &Expr, span: Span| {
+        if faults.len() > limits::MISTAKES {
+            return;
+        }
         let mut found = catalogue.misreads(expr);
+        if let Some(matrix) = job.strategy.matrix {
+            found.extend(confused_versions(expr, matrix.cells.iter().map(|cell| &*cell.values)));
+        }
         expr.walk(&mut |part| found.extend(check_path(part, job, earlier, written_jobs)));
         for fault in found {
             let is_repeat = reported.contains(fault.title());

@@ -3,16 +3,18 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use super::Setting;
 use super::pattern::{Faults, kept};
+use super::{Setting, recipe_guard};
 use crate::catalogue::RECIPES;
 use crate::diagnostic::{Outcome, error};
 use crate::expr::{self, Access, Comparison, Condition, Context, Expr, FoldedText, Scope, Text, Uses};
 use crate::limits;
+use crate::matrix::slug;
 use crate::ordered::IndexSet;
 use crate::source::{FileId, Sources, Span};
 use crate::tree::{Entry, Map, Node, Value, has_expression, same_text};
 use crate::yaml::{self, Size};
+use rustc_hash::FxHashMap;
 
 /// An ordinary step, with its condition set apart.
 pub struct PlainStep {
@@ -20,6 +22,37 @@ pub struct PlainStep {
     pub map: Map,
     pub span: Span,
     pub condition: Condition,
+    /// The conditions that the user wrote on it and on the calls that led to it, joined.
+    pub selector: Condition,
+}
+
+/// Whether it only waits for or cancels background steps. GitHub's schema gives such a step no `if`.
+pub fn is_control_step(step: &Map) -> bool {
+    ["wait", "wait-all", "cancel"].iter().any(|key| step.get(key).is_some())
+}
+
+/// Changes each step inside a `parallel` step.
+pub fn edit_parallel_steps(step: &mut Map, edit: &mut dyn FnMut(&mut Map)) {
+    let Some(group) = step.0.iter_mut().find(|entry| &*entry.key == "parallel") else { return };
+    let mut items: Vec<Node> = group.node.children().cloned().collect();
+    for item in &mut items {
+        match &mut item.value {
+            Value::Map(inner) if inner.get("parallel").is_some() => edit_parallel_steps(Rc::make_mut(inner), edit),
+            Value::Map(inner) => edit(Rc::make_mut(inner)),
+            _ => {}
+        }
+    }
+    group.node.value = items.into();
+}
+
+/// The steps, and those inside `parallel` steps.
+fn with_nested(steps: &[Node]) -> Vec<&Node> {
+    let mut all = Vec::new();
+    for step in steps {
+        all.push(step);
+        all.extend(with_nested(step.get("parallel").and_then(|group| group.as_list()).unwrap_or_default()));
+    }
+    all
 }
 
 struct Recipe {
@@ -85,7 +118,9 @@ pub struct Inliner<'a> {
     pub arguments: Vec<Node>,
     pub used_files: IndexSet<FileId>,
     pub uses_built_in: bool,
-    ids: Vec<Rc<str>>,
+    /// Where the built-in `compiler` recipe is called.
+    pub toolchain_steps: Vec<Span>,
+    ids: TakenIds,
     callers: Vec<&'a str>,
     size: Size,
 }
@@ -100,7 +135,8 @@ impl<'a> Inliner<'a> {
             arguments: Vec::new(),
             used_files: IndexSet::default(),
             uses_built_in: false,
-            ids: steps.iter().filter_map(id_of).collect(),
+            toolchain_steps: Vec::new(),
+            ids: TakenIds::of(steps),
             callers: Vec::new(),
             size: Size::default(),
         };
@@ -108,17 +144,25 @@ impl<'a> Inliner<'a> {
             let condition = step.get("if").map_or(Ok(Condition::ABSENT), Condition::parse);
             let condition = kept(condition, faults).unwrap_or(Condition::ABSENT);
             faults.extend(condition.always_true_warning());
-            kept(inliner.add(step, condition), faults);
+            let expanded = kept(inliner.expand(step, condition, false), faults);
+            inliner.steps.extend(expanded.into_iter().flat_map(|expansion| expansion.steps));
             inliner.callers.clear();
         }
         inliner
     }
 
-    fn add(&mut self, step: &Node, condition: Condition) -> Outcome<()> {
+    fn expand(&mut self, step: &Node, condition: Condition, is_built_in: bool) -> Outcome<Expansion> {
         let map = step.expect_map("a step")?;
+        let selector = if is_built_in { Condition::ABSENT } else { condition.clone() };
         let Some(name) = map.get("recipe") else {
-            self.steps.push(PlainStep { map: map.clone(), span: step.span, condition });
-            return Ok(());
+            if let Some(call) = with_nested(std::slice::from_ref(step)).iter().find_map(|inner| inner.get("recipe")) {
+                return Err(error("a recipe cannot be one of several `parallel` steps")
+                    .at(call.span)
+                    .note("its own steps must run in order")
+                    .help("put it before the `parallel` step"));
+            }
+            let steps = vec![PlainStep { map: map.clone(), span: step.span, condition, selector }];
+            return Ok(Expansion { steps, ids: Vec::new() });
         };
         if let Some(entry) = map.iter().find(|entry| !["recipe", "with", "if"].contains(&&*entry.key)) {
             return Err(error(format!("a recipe step cannot have `{}`", entry.key))
@@ -126,10 +170,14 @@ impl<'a> Inliner<'a> {
                 .help("it takes only `with` and `if`"));
         }
         let (shelved, recipe) = self.find(name)?;
-        let scope =
-            Call { inputs: self.inputs(recipe, map.get("with"), name)?, renamed: self.rename_ids(&recipe.steps) };
+        let written_ids = with_nested(&recipe.steps).into_iter().filter_map(id_of).filter(|id| !has_expression(id));
+        let inputs = self.inputs(recipe, map.get("with"), name)?;
+        let mut scope = Call { inputs, ids: self.ids.claim_all(written_ids.collect()) };
+        let mut local_ids = TakenIds::of(&recipe.steps);
         let place = (shelved.file == FileId::NONE).then_some(name.span);
+        self.toolchain_steps.extend(place.filter(|_| shelved.name == "compiler"));
         self.callers.push(&shelved.name);
+        let mut steps = Vec::new();
         for inner in &recipe.steps {
             let mut inner = scope.fill(inner, place, true)?;
             // A built-in recipe may come before the checkout that makes the job's default folder.
@@ -147,11 +195,23 @@ impl<'a> Inliner<'a> {
                     error(format!("with its recipes expanded, this job passes the limit of {limit}")).at(name.span)
                 );
             }
-            let own = inner.get("if").map_or(Ok(Condition::ABSENT), Condition::parse)?.fold(&scope)?;
-            self.add(&inner, condition.and(&own))?;
+            let inner_condition = inner.get("if").map_or(Ok(Condition::ABSENT), Condition::parse)?.fold(&scope)?;
+            let expansion = self.expand(&inner, inner_condition, place.is_some())?;
+            steps.extend(expansion.steps);
+            // A recipe may read the steps of those that it calls, by the ids that they have if it is used alone.
+            scope.ids.extend(expansion.ids.into_iter().map(|(local, in_job)| (local_ids.claim(&local), in_job)));
         }
         self.callers.pop();
-        Ok(())
+        steps.iter_mut().for_each(|step: &mut PlainStep| step.selector = selector.and(&step.selector));
+        let marker = || {
+            let mut map =
+                Map::of([("name", format!("Start the recipe {}", shelved.name).into()), ("run", "exit 0".into())]);
+            map.0.extend(self.has_default_folder.then(|| Entry::new("working-directory", Node::new("."))));
+            PlainStep { map, span: name.span, condition: Condition::ABSENT, selector }
+        };
+        let stem = format!("recipe-{}", slug([&Entry::new("", name.clone())]));
+        let steps = recipe_guard::guard(steps, &condition, marker, &mut || self.ids.claim(&stem))?;
+        Ok(Expansion { steps, ids: scope.ids })
     }
 
     #[inline(never)]
@@ -206,16 +266,43 @@ impl<'a> Inliner<'a> {
         };
         recipe.inputs.iter().map(value).collect()
     }
+}
 
-    /// A recipe's step keeps its id unless the job has that already, as it does from a second use on.
-    fn rename_ids(&mut self, steps: &[Node]) -> Vec<(Rc<str>, Rc<str>)> {
-        let mut renamed = Vec::new();
-        for id in steps.iter().filter_map(id_of).filter(|id| !has_expression(id)) {
-            let uses = self.ids.iter().filter(|own| same_text(own, &id)).count();
-            renamed.extend((uses > 0).then(|| (id.clone(), format!("{id}-{}", uses + 1).into())));
-            self.ids.push(id);
+/// What one written step stands for.
+struct Expansion {
+    steps: Vec<PlainStep>,
+    ids: Vec<Renaming>,
+}
+
+/// A step's id as its recipe knows it, and as the job has it.
+type Renaming = (Rc<str>, Rc<str>);
+
+/// Each in lower case, with the last number that was tried after it.
+struct TakenIds(FxHashMap<String, usize>);
+
+impl TakenIds {
+    fn of(steps: &[Node]) -> Self {
+        Self(with_nested(steps).into_iter().filter_map(id_of).map(|id| (id.to_ascii_lowercase(), 1)).collect())
+    }
+
+    /// The id itself if it is free, or else the first of `ID-2`, `ID-3` and so on that is.
+    fn claim(&mut self, wish: &str) -> Rc<str> {
+        let mut id = wish.to_owned();
+        while self.0.contains_key(&id.to_ascii_lowercase()) {
+            let number = self.0.entry(wish.to_ascii_lowercase()).or_insert(1);
+            *number += 1;
+            id = format!("{wish}-{number}");
         }
-        renamed
+        self.0.insert(id.to_ascii_lowercase(), 1);
+        id.into()
+    }
+
+    /// The free ones go first, so that none of them is displaced by a number. An id that a recipe has twice, on
+    /// steps for different cells, is claimed once.
+    fn claim_all(&mut self, ids: IndexSet<Rc<str>>) -> Vec<Renaming> {
+        let (taken, free): (Vec<_>, Vec<_>) =
+            ids.into_iter().partition(|id| self.0.contains_key(&id.to_ascii_lowercase()));
+        free.into_iter().chain(taken).map(|id| (id.clone(), self.claim(&id))).collect()
     }
 }
 
@@ -226,7 +313,7 @@ fn id_of(step: &Node) -> Option<Rc<str>> {
 /// One use of a recipe.
 struct Call {
     inputs: Vec<(Rc<str>, Expr)>,
-    renamed: Vec<(Rc<str>, Rc<str>)>,
+    ids: Vec<Renaming>,
 }
 
 impl Call {
@@ -241,9 +328,13 @@ impl Call {
             Value::Map(map) => {
                 let entry = |Entry { key, key_span, node }: &Entry| {
                     let key_span = place.unwrap_or(*key_span);
-                    let node = match (&**key, self.new_id(&node.to_text())) {
-                        ("if", _) if is_step => Node::at(node.value.clone(), place.unwrap_or(node.span)),
-                        ("id", Some(id)) if is_step => Node::at(id.clone(), node.span),
+                    let node = match &**key {
+                        "if" if is_step => Node::at(node.value.clone(), place.unwrap_or(node.span)),
+                        "id" | "wait" | "cancel" if is_step => self.fill(&self.with_new_ids(node)?, place, false)?,
+                        "parallel" if is_step => {
+                            let steps = node.children().map(|step| self.fill_parallel_step(step, place));
+                            Node::at(steps.collect::<Outcome<Vec<_>>>()?, node.span)
+                        }
                         _ => self.fill(node, place, false)?,
                     };
                     Ok(Entry {
@@ -259,6 +350,19 @@ impl Call {
         Ok(Node::at(value, span))
     }
 
+    fn fill_parallel_step(&self, step: &Node, place: Option<Span>) -> Outcome<Node> {
+        let mut step = self.fill(step, place, true)?;
+        let condition = step.get("if").map(|written| Condition::parse(written)?.fold(self)).transpose()?;
+        if let (Value::Map(map), Some(condition)) = (&mut step.value, condition) {
+            Rc::make_mut(map).set(Entry::new("if", condition.to_node().unwrap_or(Node::new("success()"))));
+        }
+        Ok(step)
+    }
+
+    fn with_new_ids(&self, ids: &Node) -> Outcome<Node> {
+        ids.map_leaves(&mut |id| Ok(self.new_id(&id.to_text()).map_or(id.value.clone(), |new| new.clone().into())))
+    }
+
     fn fill_text(&self, text: &Rc<str>) -> Outcome<Value> {
         Ok(match Text::parse(text)?.fold(self)? {
             FoldedText::Unchanged => text.clone().into(),
@@ -268,7 +372,7 @@ impl Call {
     }
 
     fn new_id(&self, id: &str) -> Option<&Rc<str>> {
-        self.renamed.iter().find(|(old, _)| same_text(old, id)).map(|(_, new)| new)
+        self.ids.iter().find(|(old, new)| same_text(old, id) && old != new).map(|(_, new)| new)
     }
 }
 

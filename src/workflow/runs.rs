@@ -9,6 +9,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::job::without_empty_images;
 use super::known_steps::KnownSteps;
 use super::names;
 use super::needs::NeedsView;
@@ -162,10 +163,12 @@ impl<'a> Describer<'a> {
             let node = match &*entry.key {
                 "if" => condition(&entry.node, scope)?,
                 // A called workflow's inputs have types. An action's are text.
-                key => self.normal(&entry.node, scope, key == "with" && !skipped.is_empty()),
+                key => {
+                    without_empty_images(key, self.normal(&entry.node, scope, key == "with" && !skipped.is_empty()))?
+                }
             };
             let is_default = match &*entry.key {
-                "container" | "environment" => node.is_empty_text(),
+                "environment" => node.is_empty_text(),
                 "continue-on-error" => node.is_empty_text() || node.to_text() == "false",
                 _ => false,
             };

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::job::TemplateJob;
 use crate::diagnostic::{Outcome, error};
-use crate::limits::github;
+use crate::limits::{self, github};
 use crate::ordered::IndexMap;
 use crate::source::Span;
 use crate::tree::Node;
@@ -20,6 +20,7 @@ struct Share {
 pub struct Budget {
     shares: IndexMap<Rc<str>, Share>,
     total: Size,
+    evaluated: Size,
 }
 
 fn estimate(size: &Size) -> usize {
@@ -41,9 +42,29 @@ impl Budget {
         self.total = self.total.plus(size);
     }
 
+    /// Counts the work of folding a job for one cell, and the steps that stay in memory for a compact job.
+    pub fn evaluate(&mut self, job: &TemplateJob, kept_steps: &[Node]) -> Outcome<()> {
+        self.evaluated = kept_steps.iter().map(|step| Size::of(step)).fold(self.evaluated, Size::plus);
+        self.evaluated.events += job.steps.len();
+        if !self.has_evaluated_too_much() {
+            return Ok(());
+        }
+        let limit = format!("{} values or {} bytes", limits::EVALUATED_VALUES, limits::EVALUATED_BYTES);
+        Err(error(format!("over all their cells, this template's steps pass the limit of {limit}"))
+            .at(job.strategy.matrix_span.or(job.span))
+            .blame(&job.id)
+            .help("use `sample`, or move steps into a script"))
+    }
+
+    fn has_evaluated_too_much(&self) -> bool {
+        self.evaluated.events > limits::EVALUATED_VALUES || self.evaluated.bytes > limits::EVALUATED_BYTES
+    }
+
     /// So far over that building on would only waste time. Up to here, the largest job can still be found.
     pub fn is_hopeless(&self) -> bool {
-        self.total.events > 4 * github::YAML_EVENTS || self.total.bytes > 4 * github::FILE_BYTES
+        self.total.events > 4 * github::YAML_EVENTS
+            || self.total.bytes > 4 * github::FILE_BYTES
+            || self.has_evaluated_too_much()
     }
 
     /// A little more than the file will have, so that its text is never moved.

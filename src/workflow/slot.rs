@@ -35,6 +35,8 @@ pub enum WhenEmpty {
 #[derive(Clone, Copy, Debug)]
 pub struct Slot {
     path: &'static str,
+    /// Whether it lies somewhere below `path`, where the keys are the user's own words.
+    is_inner: bool,
     pub allows: Uses,
     pub shape: Shape,
     pub when_empty: WhenEmpty,
@@ -52,7 +54,7 @@ const STEP_IF: Uses = STEP.without(SECRETS).and(Uses::STATUS);
 const UNKNOWN: Uses = Uses::EVERYTHING.without(Uses::FACTS).without(Uses::SATISFIES);
 
 const fn slot(path: &'static str, allows: Uses, shape: Shape, when_empty: WhenEmpty) -> Slot {
-    Slot { path, allows, shape, when_empty }
+    Slot { path, is_inner: false, allows, shape, when_empty }
 }
 
 #[rustfmt::skip]
@@ -138,7 +140,7 @@ impl Slot {
             let own = path.get(length + 1..).filter(|_| path[length] == b'.');
             own.is_some_and(|own| (own == b"*" || own == key.as_bytes()) && row.path.starts_with(self.path))
         };
-        TABLE.iter().find(is_child).copied().unwrap_or_else(|| self.inner())
+        TABLE.iter().filter(|_| !self.is_inner).find(is_child).copied().unwrap_or_else(|| self.inner())
     }
 
     pub fn item(self) -> Self {
@@ -152,7 +154,7 @@ impl Slot {
 
     fn inner(self) -> Self {
         let when_empty = if self.when_empty == WhenEmpty::Refuse { WhenEmpty::Refuse } else { WhenEmpty::Write };
-        Self { shape: Shape::Any, when_empty, ..self }
+        Self { is_inner: true, shape: Shape::Any, when_empty, ..self }
     }
 
     /// Whether a native matrix can vary it.

@@ -6,19 +6,25 @@ use super::ids;
 use super::legs::Leg;
 use super::memo::Memo;
 use super::pattern::{Faults, Pattern, Scopes, condition_node, kept};
-use super::recipe::PlainStep;
+use super::recipe::{PlainStep, edit_parallel_steps, is_control_step};
 use super::slot::Slot;
 use crate::diagnostic::{Outcome, error, nearest};
 use crate::expr::{Access, Condition, Context, Expr, Scope, Uses};
+use crate::limits;
 use crate::tree::{Entry, Map, Node, Value, same_text};
+use crate::yaml::Size;
 
 /// False, but not a constant, which linters would flag in a file that nobody may edit.
 pub const NEVER: &str = "${{ !always() }}";
 
+const FEW_STEPS: usize = 16;
+
 pub struct Step {
     pub condition: Condition,
-    /// Where among the keys the `if` goes.
-    condition_position: usize,
+    /// What of that the user wrote, here or on the calls of recipes.
+    pub selector: Condition,
+    /// Where among the keys the `if` goes. `None` for a step that takes none.
+    condition_position: Option<usize>,
     /// Everything but the `if`.
     pub body: Pattern,
     id: Option<Pattern>,
@@ -29,17 +35,22 @@ pub struct Step {
 }
 
 impl Step {
-    pub fn compile(PlainStep { mut map, span, condition }: PlainStep, faults: &mut Faults) -> Self {
+    pub fn compile(PlainStep { mut map, span, condition, selector }: PlainStep, faults: &mut Faults) -> Self {
         kept(check_keys(&map).map_err(|fault| fault.at(map.0.first().map_or(span, |first| first.key_span))), faults);
         let after_name = usize::from(map.0.first().is_some_and(|first| &*first.key == "name"));
-        let condition_position = map.keys().position(|key| &**key == "if").unwrap_or(after_name);
+        let takes_condition = !is_control_step(&map) && map.get("parallel").is_none();
+        let written_position = map.keys().position(|key| &**key == "if");
+        let condition_position = written_position.or(takes_condition.then_some(after_name));
+        if condition_position.is_none() && condition.meaning().is_some() {
+            edit_parallel_steps(&mut map, &mut |inner| hand_down(&condition, inner, faults));
+        }
         map.0.retain(|entry| &*entry.key != "if");
         let id = map.get("id").map(|id| Pattern::compile(id, Slot::STEP.child("id"), &mut Faults::new()));
         let is_background = map.get("background").is_some();
         let body = Pattern::compile(&Node::at(map, span), Slot::STEP, faults);
         let tests = Memo::new().reading(&condition.expr);
         let bodies = Memo::of(&body).reading(&condition.expr);
-        Self { condition, condition_position, id, is_background, body, tests, bodies }
+        Self { condition, selector, condition_position, id, is_background, body, tests, bodies }
     }
 
     fn fold(&self, position: usize, binding: &dyn Binding, left_out: &[Rc<str>], faults: &mut Faults) -> FoldedStep {
@@ -61,6 +72,14 @@ impl Step {
             Some((body, test)) => FoldedStep::Kept(body, test),
             None => FoldedStep::LeftOut(self.id.as_ref().and_then(|id| id.fold(scopes(), &mut Faults::new()))),
         }
+    }
+}
+
+/// A `parallel` step takes no `if`, so a recipe's goes to each step in it.
+fn hand_down(condition: &Condition, step: &mut Map, faults: &mut Faults) {
+    let written = step.get("if").and_then(|node| kept(Condition::parse(node), faults)).unwrap_or(Condition::ABSENT);
+    if let Some(joined) = condition.and(&written).to_node() {
+        step.set(Entry::new("if", joined));
     }
 }
 
@@ -181,8 +200,19 @@ pub fn fold_steps(steps: &[Step], reads_all_steps: bool, binding: &dyn Binding, 
         each: Vec::with_capacity(steps.len()),
         left_out: Vec::new(),
     };
+    let mut bytes = 0;
     for (position, step) in steps.iter().enumerate() {
         let own = step.fold(position, binding, &folded.left_out, faults);
+        // Only a job with many steps can get large enough to be worth measuring.
+        if let (FoldedStep::Kept(node, _), true) = (&own, position >= FEW_STEPS) {
+            bytes += Size::of(node).bytes;
+            if bytes > limits::EXPANDED_BYTES {
+                let title =
+                    format!("with its values filled in, this job passes the limit of {} bytes", limits::EXPANDED_BYTES);
+                faults.push(error(title).at(node.span));
+                break;
+            }
+        }
         match &own {
             FoldedStep::Kept(node, _) => folded.nodes.push(node.clone()),
             FoldedStep::LeftOut(Some(id)) if reads_all_steps || step.is_background => {
@@ -201,8 +231,8 @@ pub fn fold_steps(steps: &[Step], reads_all_steps: bool, binding: &dyn Binding, 
     folded
 }
 
-fn with_condition(mut step: Node, condition: Option<Node>, position: usize) -> Node {
-    if let (Value::Map(map), Some(condition)) = (&mut step.value, condition) {
+fn with_condition(mut step: Node, condition: Option<Node>, position: Option<usize>) -> Node {
+    if let (Value::Map(map), Some(condition), Some(position)) = (&mut step.value, condition, position) {
         let entries = &mut Rc::make_mut(map).0;
         entries.reserve_exact(1);
         entries.insert(position.min(entries.len()), Entry::new("if", condition));

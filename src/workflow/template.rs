@@ -7,6 +7,7 @@ use super::pattern::{Faults, Pattern, kept};
 use super::slot::Slot;
 use super::{Setting, graph, ids, reads};
 use crate::diagnostic::{Diagnostic, Diagnostics, Outcome, error};
+use crate::limits;
 use crate::ordered::IndexSet;
 use crate::source::{FileId, Span};
 use crate::tree::{Entry, Map, Node};
@@ -42,7 +43,11 @@ impl<'a> Template<'a> {
         let mut recipe_files = IndexSet::default();
         let mut jobs: Vec<Option<TemplateJob>> = written_jobs.iter().map(|_| None).collect();
         let unordered = (0..jobs.len()).filter(|job| !graph.is_ordered[*job]);
+        let earlier_errors = diagnostics.error_count();
         for position in graph.order.iter().copied().chain(unordered) {
+            if diagnostics.error_count() > earlier_errors + limits::MISTAKES {
+                break;
+            }
             let written = &written_jobs.0[position];
             let mut faults = Faults::new();
             let mut job = TemplateJob::read(

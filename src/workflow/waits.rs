@@ -5,6 +5,8 @@
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashSet;
+
 use super::job::TemplateJob;
 use super::needs::{self, Awaited, Member, NeedsView};
 use crate::digest::Digest;
@@ -17,9 +19,13 @@ pub struct Emitted {
     pub member: Member,
     /// Jobs of equal fate are skipped together, unless something fails.
     fate: u64,
-    has_condition: bool,
+    /// Whether it, or a job before it, has an `if`.
+    may_be_skipped: bool,
     follows_partial_skip: bool,
-    follows_left_out: bool,
+    /// Whether its `if` has a status function, so that its success says nothing of the jobs before it.
+    ignores_status: bool,
+    /// `None` for a gate: what needs a gate runs when the gate passes, whatever was skipped before it.
+    waits: Option<Rc<Waits>>,
 }
 
 /// What became of a leg.
@@ -31,106 +37,158 @@ pub enum Placement {
     In(Rc<Emitted>),
 }
 
+/// The output jobs of one template job that are waited for, by id. It succeeds if one does and none goes wrong.
+type Group = IndexMap<Rc<str>, Rc<Emitted>>;
+
 pub struct Waits {
     pub view: NeedsView,
-    pub jobs: Vec<Rc<Emitted>>,
+    /// All that `needs` lists.
+    jobs: Group,
+    /// One for each need of the template.
+    groups: Vec<Group>,
     /// Stands in for `success()`, where GitHub's own would give another answer.
     pub success: Option<Expr>,
     /// Equal for legs that wait for the same jobs in the same way.
     pub signature: u64,
     follows_partial_skip: bool,
-    follows_left_out: bool,
 }
 
 impl Waits {
     /// `needed` has, for each job of the template that is needed, its id and the legs waited for.
-    pub fn new<'a>(needed: impl Iterator<Item = (&'a Rc<str>, Vec<&'a Placement>)>) -> Self {
-        let mut jobs: IndexMap<Rc<str>, Rc<Emitted>> = IndexMap::default();
-        let (mut awaited, mut some_ran) = (Vec::new(), Vec::new());
-        let (mut follows_partial_skip, mut follows_left_out) = (false, false);
+    /// Without `tests_success`, the job's `if` never asks whether they succeeded.
+    pub fn new<'a>(needed: impl Iterator<Item = (&'a Rc<str>, Vec<&'a Placement>)>, tests_success: bool) -> Self {
+        let (mut jobs, mut groups, mut awaited) = (Group::default(), Vec::new(), Vec::new());
+        let mut signature = Digest::new();
         for (origin, placements) in needed {
-            let placed = placements
-                .iter()
-                .filter_map(|own| if let Placement::In(job) = own { Some((&job.member.id, job)) } else { None });
-            let members: IndexMap<&Rc<str>, &Rc<Emitted>> = placed.collect();
-            let inherited = placements.iter().filter(|_| members.is_empty()).flat_map(|own| match own {
-                Placement::LeftOut(waits) => &waits.jobs[..],
-                _ => &[],
-            });
-            jobs.extend(members.values().copied().chain(inherited).map(|job| (job.member.id.clone(), job.clone())));
-            let mut by_fate: IndexMap<u64, &Rc<str>> = IndexMap::default();
-            members.iter().for_each(|(id, job)| _ = by_fate.entry(job.fate).or_insert(id));
-            let succeeded = |id: &&Rc<str>| {
-                Expr::compare(Comparison::Equal, Expr::read(Context::Needs, &[id, "result"]), Expr::literal("success"))
-            };
-            some_ran.push(Expr::chain(Logic::Or, by_fate.values().map(succeeded)));
-            follows_partial_skip |= by_fate.len() > 1 || members.values().any(|job| job.follows_partial_skip);
-            follows_left_out |= members.values().all(|job| job.follows_left_out);
+            let mut group = Group::default();
+            for placement in &placements {
+                if let Placement::In(job) = placement {
+                    group.insert(job.member.id.clone(), job.clone());
+                }
+            }
+            for placement in placements.iter().filter(|_| group.is_empty()) {
+                if let Placement::LeftOut(waits) = placement {
+                    jobs.extend(waits.jobs.clone());
+                }
+            }
+            signature.number(group.len() as u64);
             awaited.push(Awaited {
                 origin: origin.clone(),
-                members: members.values().map(|job| job.member.clone()).collect(),
+                members: group.values().map(|job| job.member.clone()).collect(),
             });
+            jobs.extend(group.clone());
+            groups.push(group);
         }
-        let success = match (follows_left_out, follows_partial_skip) {
-            (true, _) => Some(Expr::literal(false)),
-            (_, true) => {
-                let went_wrong = [
-                    Expr::Call(Function::Cancelled, vec![]),
-                    Expr::Call(Function::Failure, vec![]),
-                    needs::contains(needs::every_result(), "cancelled"),
-                ];
-                Some(Expr::chain(Logic::And, went_wrong.map(Expr::negated).into_iter().chain(some_ran)))
-            }
-            _ => None,
-        };
-        let mut signature = Digest::new();
         jobs.keys().for_each(|id| _ = signature.text(id));
-        let has_others = jobs.len() > awaited.iter().map(|own| own.members.len()).sum();
+        let follows_partial_skip = groups
+            .iter()
+            .any(|group| representatives(group).len() > 1 || group.values().any(|job| job.follows_partial_skip));
+
+        let ancestry = if tests_success { Ancestry::of(&groups) } else { Ancestry::default() };
+        let success = if ancestry.must_succeed.iter().any(Group::is_empty) {
+            Some(Expr::literal(false))
+        } else if follows_partial_skip && tests_success {
+            jobs.extend(ancestry.must_be_seen);
+            Some(spelled_out_success(&ancestry.must_succeed))
+        } else {
+            None
+        };
+        let has_others = jobs.len() > groups.iter().map(Group::len).sum();
         let view = NeedsView { context: Context::Needs, awaited, has_others };
-        Self {
-            view,
-            jobs: jobs.into_values().collect(),
-            success,
-            signature: signature.finish(),
-            follows_partial_skip,
-            follows_left_out,
-        }
+        Self { view, jobs, groups, success, signature: signature.finish(), follows_partial_skip }
     }
 
     pub fn ids(&self) -> impl Iterator<Item = &Rc<str>> {
-        self.jobs.iter().map(|job| &job.member.id)
+        self.jobs.keys()
     }
 
     /// The value of `needs`.
     pub fn to_node(&self, job: &TemplateJob) -> Option<Node> {
-        match &self.jobs[..] {
+        match self.jobs.len() {
             _ if self.view.is_unchanged() && !job.is_gate => job.written.get("needs").cloned(),
-            [] => None,
-            [only] => Some(Node::new(only.member.id.clone())),
+            0 | 1 => self.ids().next().cloned().map(Node::new),
             _ => Some(Node::new(Value::list(self.ids().cloned()))),
         }
     }
 
-    /// Records a job that waits so. `own` is its folded `if`.
-    pub fn emit(&self, member: Member, job: &TemplateJob, own: &Condition) -> Emitted {
-        let condition = own.to_node();
+    /// Records a job that waits so. `condition` is its folded `if`.
+    pub fn emit(self: &Rc<Self>, member: Member, job: &TemplateJob, condition: &Condition) -> Emitted {
+        let condition = condition.to_node();
         let mut fate = Digest::new();
         condition.iter().for_each(|node| _ = fate.value(node));
         if job.condition.has_status {
             self.ids().for_each(|id| _ = fate.text(id));
         }
-        let mut fates: Vec<u64> = self.jobs.iter().map(|job| job.fate).collect();
-        fates.sort_unstable();
-        fates.dedup();
-        fates.iter().for_each(|own| _ = fate.number(*own));
-        let follows_condition = self.jobs.iter().any(|job| job.has_condition);
+        let mut earlier_fates: Vec<u64> = self.jobs.values().map(|job| job.fate).collect();
+        earlier_fates.sort_unstable();
+        earlier_fates.dedup();
+        earlier_fates.iter().for_each(|earlier| _ = fate.number(*earlier));
+        let follows_condition = self.jobs.values().any(|job| job.may_be_skipped);
         Emitted {
             member,
             fate: fate.finish(),
-            has_condition: follows_condition || condition.is_some(),
-            // What needs a gate is to run when the gate passes, whatever was skipped before it.
+            may_be_skipped: follows_condition || condition.is_some(),
             follows_partial_skip: self.follows_partial_skip || (job.is_gate && follows_condition),
-            follows_left_out: self.follows_left_out && !job.is_gate,
+            ignores_status: job.condition.has_status,
+            waits: (!job.is_gate).then(|| self.clone()),
         }
     }
+}
+
+/// What `success()` depends on, beyond what the direct needs' own results imply.
+#[derive(Default)]
+struct Ancestry {
+    must_succeed: Vec<Group>,
+    /// An expression can only read the jobs that `needs` lists.
+    must_be_seen: Group,
+}
+
+impl Ancestry {
+    fn of(direct: &[Group]) -> Self {
+        let mut ancestry = Self::default();
+        let mut pending: Vec<(Group, bool)> = direct.iter().rev().map(|group| (group.clone(), true)).collect();
+        let mut visited = FxHashSet::default();
+        while let Some((group, must_succeed)) = pending.pop() {
+            if !visited.insert((group.keys().cloned().collect::<Vec<_>>(), must_succeed)) {
+                continue;
+            }
+            let distinct_waits: IndexMap<u64, &Rc<Waits>> =
+                group.values().filter_map(|job| job.waits.as_ref()).map(|waits| (waits.signature, waits)).collect();
+            let hides_ancestors = must_succeed && group.values().any(|job| job.ignores_status);
+            // With different partners, one job can succeed while another is skipped since its partner was cancelled.
+            if hides_ancestors || distinct_waits.len() > 1 {
+                let need_count = distinct_waits.first().map_or(0, |(_, waits)| waits.groups.len());
+                for need in (0..need_count).rev() {
+                    let parents = distinct_waits.values().filter_map(|waits| waits.groups.get(need));
+                    pending.push((parents.flat_map(Group::clone).collect(), hides_ancestors));
+                }
+            }
+            ancestry.must_be_seen.extend(group.clone());
+            ancestry.must_succeed.extend(must_succeed.then_some(group));
+        }
+        ancestry
+    }
+}
+
+/// One job of each fate.
+fn representatives(group: &Group) -> IndexMap<u64, &Rc<str>> {
+    let mut by_fate = IndexMap::default();
+    for (id, job) in group {
+        by_fate.entry(job.fate).or_insert(id);
+    }
+    by_fate
+}
+
+fn spelled_out_success(groups: &[Group]) -> Expr {
+    let went_wrong = [
+        Expr::Call(Function::Cancelled, vec![]),
+        Expr::Call(Function::Failure, vec![]),
+        needs::contains(needs::every_result(), "cancelled"),
+    ];
+    let succeeded = |id: &&Rc<str>| {
+        Expr::compare(Comparison::Equal, Expr::read(Context::Needs, &[id, "result"]), Expr::literal("success"))
+    };
+    let some_succeeded =
+        groups.iter().map(|group| Expr::chain(Logic::Or, representatives(group).values().map(succeeded)));
+    Expr::chain(Logic::And, went_wrong.map(Expr::negated).into_iter().chain(some_succeeded))
 }

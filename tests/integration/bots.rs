@@ -45,6 +45,7 @@ fn adopt_refuses_when_cells_disagree() {
 fn generate_reports_each_version_that_it_changes() {
     let project = project();
     project.edit(WORKFLOW, OLD, NEW);
+    project.commit();
     assert_eq!(project.succeeds("generate"), format!("wrote {WORKFLOW} (2 jobs)\n  a/pinned {NEW} -> {OLD}\n"));
 }
 

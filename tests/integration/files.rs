@@ -112,7 +112,7 @@ fn nothing_is_written_or_removed_through_a_link_out_of_the_project() {
         std::fs::create_dir_all(project.path(link).parent().unwrap()).unwrap();
         std::os::unix::fs::symlink(outside.path(link), project.path(link)).unwrap();
         if !has_template {
-            std::fs::remove_file(project.path(TEMPLATE)).unwrap();
+            std::fs::rename(project.path(TEMPLATE), project.path(".github/templates/new.yml")).unwrap();
         }
         assert_has(&project.refuses("generate"), "leads out of the project");
         assert_eq!(outside.files(), before);

@@ -111,3 +111,13 @@ fn a_source_has_one_limit_wherever_it_is_kept_and_its_last_byte_can_be_pointed_a
     assert_has(&error_with(1 << 20), "matrix.toml:2:1");
     assert_has(&error_with((1 << 20) + 1), "larger than the limit");
 }
+
+#[test]
+fn work_and_messages_are_bounded() {
+    let steps = format!("runs-on: own\nsteps: [{}]", ["run: 'e ${{ matrix.n }}'"; 1000].join(", "));
+    let compact = Project::new(&axis(3000), &job(&steps).replace("{matrix", "{compact: true, matrix"));
+    assert_has(&compact.refuses("generate"), "over all their cells");
+    let jobs: String =
+        (0..500).map(|n| format!("  job{n}: {{needs: jobb{n}, runs-on: own, steps: [run: x]}}\n")).collect();
+    assert_has(&Project::new("", &format!("on: push\njobs:\n{jobs}")).refuses("generate"), "and 450 more messages");
+}

@@ -134,12 +134,19 @@ impl Project {
         self.listed().iter().map(|job| job["name"].as_str().unwrap().to_owned()).collect()
     }
 
+    pub fn try_git(&self, arguments: &str) -> Output {
+        let settings = "-c user.name=t -c user.email=t@example.com -c commit.gpgsign=false";
+        output(Command::new("git").current_dir(self.0.path()).args(settings.split(' ')).args(arguments.split(' ')))
+    }
+
+    #[track_caller]
+    pub fn git(&self, arguments: &str) {
+        let output = self.try_git(arguments);
+        assert_eq!(output.code, 0, "{}", output.stderr);
+    }
+
     pub fn commit(&self) {
-        for arguments in
-            ["init -q", "add -A", "-c user.name=t -c user.email=t@example.com -c commit.gpgsign=false commit -qm test"]
-        {
-            assert_eq!(output(Command::new("git").current_dir(self.0.path()).args(arguments.split(' '))).code, 0);
-        }
+        ["init -q", "add -A", "commit -qm test"].iter().for_each(|arguments| self.git(arguments));
     }
 }
 
@@ -155,7 +162,8 @@ pub fn ids(jobs: &Json) -> Vec<&str> {
 
 fn files_in(folder: &Path) -> BTreeMap<String, String> {
     let mut files = BTreeMap::new();
-    for entry in fs::read_dir(folder).unwrap().map(Result::unwrap).filter(|entry| entry.file_name() != ".git") {
+    let is_local_state = |entry: &fs::DirEntry| entry.file_name() == ".git" || entry.file_name() == ".matrixgen";
+    for entry in fs::read_dir(folder).unwrap().map(Result::unwrap).filter(|entry| !is_local_state(entry)) {
         let name = entry.file_name().into_string().unwrap();
         if entry.file_type().unwrap().is_dir() {
             files.extend(files_in(&entry.path()).into_iter().map(|(path, text)| (format!("{name}/{path}"), text)));

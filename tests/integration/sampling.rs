@@ -6,6 +6,7 @@ use fastrand::Rng;
 use serde_json::{Value as Json, json};
 
 use crate::project::*;
+use crate::scheduler::{Scenario, play};
 
 fn cells(config: &str) -> Vec<Json> {
     let template = job("runs-on: own\nenv: {CELL: '${{ toJSON(matrix) }}'}\nsteps: [run: x]");
@@ -88,33 +89,8 @@ fn among_equally_small_samples_the_cheapest_wins() {
     assert_eq!((sample.len(), sample.iter().filter(|cell| cell["os"] == "macos-15").count()), (16, 4));
 }
 
-/// Plays a run in which nothing fails, by GitHub's rules, and gives the check names of the jobs that run.
-fn running(jobs: &Json, event: &str) -> BTreeSet<String> {
-    let mut results: BTreeMap<&str, (bool, bool)> = BTreeMap::new();
-    let mut names = BTreeSet::new();
-    for (id, job) in jobs.as_object().unwrap() {
-        let needs: Vec<&str> = job["needs"]
-            .as_array()
-            .map_or(job["needs"].as_str().into_iter().collect(), |all| all.iter().filter_map(Json::as_str).collect());
-        let is_after_skip = needs.iter().any(|need| !results[need].0 || results[need].1);
-        let written = job["if"].as_str().unwrap_or("true").replace("${{", "").replace("}}", "");
-        let mut condition = written.replace("github.event_name", &format!("'{event}'")).replace("needs.*.result", "''");
-        for need in &needs {
-            condition = condition
-                .replace(&format!("needs.{need}.result"), if results[need].0 { "'success'" } else { "'skipped'" });
-        }
-        let decided =
-            condition.replace("always()", "true").replace("cancelled()", "false").replace("failure()", "false");
-        let holds = github_actions_expressions::Expr::parse(&decided).unwrap().consteval().unwrap().as_boolean();
-        let runs = holds && (decided != condition || !is_after_skip);
-        results.insert(id, (runs, is_after_skip));
-        let origin = id.split('-').next().unwrap();
-        let legs = job["strategy"]["matrix"]["include"]
-            .as_array()
-            .map(|legs| legs.iter().map(|leg| format!("{origin} ({}, {})", leg["a"], leg["b"])).collect());
-        names.extend(legs.unwrap_or(vec![job["name"].as_str().unwrap_or(id).to_owned()]).into_iter().filter(|_| runs));
-    }
-    names
+fn running(jobs: &Json, event: &'static str) -> BTreeSet<String> {
+    play(jobs, &Scenario { event, ..Scenario::default() }).into_keys().collect()
 }
 
 #[test]
@@ -147,4 +123,28 @@ fn without_on_a_partner_is_generated_even_if_it_is_not_sampled() {
     let consumer = "  u: {needs: t, strategy: {matrix: all, match: [a, b]}, runs-on: own, steps: [run: x]}\n";
     let jobs = Project::new(config, &(job("runs-on: own\nsteps: [run: x]") + consumer)).jobs();
     assert_eq!((ids(&jobs).len(), &jobs["u-2-1"]["needs"]), (8, &json!("t-2-1")));
+}
+
+#[test]
+fn whatever_an_if_selects_is_in_the_sample() {
+    let config =
+        "[matrix.m]\naxes = { os = ['ubuntu-24.04', 'macos-15'], a = [1, 2, 3], b = [1, 2] }\nsample.strength = 1";
+    for (os, a, b) in [("Linux", 1, 1), ("Linux", 2, 2), ("macOS", 3, 1), ("macOS", 1, 2), ("macOS", 2, 1)] {
+        let test = format!("runner.os == '{os}' && matrix.a == {a} && matrix.b == {b} && github.ref");
+        let steps = [
+            format!("{{if: \"{test}\", run: chosen}}"),
+            format!("{{if: \"{test}\", recipe: chosen}}"),
+            format!("parallel: [{{if: \"{test}\", run: chosen}}]"),
+        ];
+        let others = format!("  u: {{if: \"{test}\", strategy: {{matrix: m}}, steps: [run: chosen]}}\n");
+        let templates = steps.map(|step| job(&format!("steps: [run: x, {step}]")));
+        for template in templates.into_iter().chain([job("steps: [run: x]") + &others]) {
+            let project = Project::new(config, &template);
+            project.write(".github/templates/recipes/chosen.yml", "runs: {steps: [run: chosen]}");
+            assert_eq!(project.generated().matches("if: github.ref\n").count(), 1, "{template}");
+            assert!(project.check_names().len() <= 4);
+        }
+    }
+    let by_input = Project::new(config, &job("if: inputs.cell == cell.id\nsteps: [run: x]"));
+    assert_eq!(by_input.check_names().len(), 3);
 }

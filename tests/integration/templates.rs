@@ -120,14 +120,14 @@ steps:
     let outer = "inputs: {loud: {required: true}, word: {default: hi}}\nruns:\n  using: composite\n  steps:\n    \
         - {id: say, run: 'echo ${{ inputs.word }}'}\n    - {recipe: inner, if: inputs.loud == 'true' && steps.say.outputs.x}\n";
     project.write(".github/templates/recipes/compiler.yml", outer);
-    project.write(".github/templates/recipes/inner.yaml", "runs: {steps: [{if: always(), run: shout}]}");
+    project.write(".github/templates/recipes/inner.yaml", "runs: {steps: [{if: env.A, run: shout}]}");
     let expected = json!([
         {"if": "github.ref", "id": "say", "run": "echo hi"},
         {"id": "say-2", "run": "echo ${{ inputs.own }}"},
-        {"if": "steps.say-2.outputs.x && always()", "run": "shout"},
+        {"if": "steps.say-2.outputs.x && env.A", "run": "shout"},
     ]);
     assert_eq!(project.jobs()["t-no-on"]["steps"], expected);
-    assert_eq!(project.jobs()["t-on"]["steps"][1]["if"], "github.ref && steps.say.outputs.x && always()");
+    assert_eq!(project.jobs()["t-on"]["steps"][1]["if"], "github.ref && steps.say.outputs.x && env.A");
 }
 
 #[test]

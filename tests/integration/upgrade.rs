@@ -116,3 +116,30 @@ fn renames_inside_expressions_and_reports_other_mentions() {
     assert_has(&report, "own.yml is not generated: change macos-14 to macos-15");
     assert_eq!(project.jobs()["t-macos-15-intel"]["steps"][0]["run"], "vm 'macos-13'");
 }
+
+#[test]
+fn compares_whole_jobs_whatever_else_they_read() {
+    let config = "matrix.m.axes.os = ['ubuntu-22.04']";
+    let is_old = "startsWith(matrix.os, 'ubuntu-22')";
+    let template = |keys: &str| {
+        let steps = "  - recipe: compiler\n  - run: x ${{ compiler.version }} ${{ cell.id }} ${{ cell.hash }} ${{ needs.a.cell.id }} ${{ needs.a.result }}";
+        let producer = "  a: {strategy: {matrix: m}, steps: [run: x]}\n  z: {runs-on: own, steps: [run: x]}\n";
+        job(&format!("needs: a\n{}", keys.replace("STEPS", &format!("steps:\n{steps}")))) + producer
+    };
+    let changing = [
+        format!("STEPS\n  - if: {is_old}\n    run: publish"),
+        format!("STEPS\n  - if: ${{{{ !{is_old} }}}}\n    recipe: compiler"),
+        "STEPS\n  - if: host.version == '22.04'\n    run: publish".to_owned(),
+        format!("STEPS\n  - run: make ${{{{ {is_old} && 'publish' || 'test' }}}}"),
+        format!("continue-on-error: ${{{{ {is_old} }}}}\nSTEPS"),
+        format!("environment: ${{{{ {is_old} && 'live' || '' }}}}\nSTEPS"),
+        format!("if: {is_old}\nSTEPS"),
+        format!("if: ${{{{ !{is_old} }}}}\nSTEPS"),
+    ];
+    for keys in changing {
+        let project = Project::new(config, &template(&keys));
+        assert_has(&project.succeeds("upgrade"), "left ubuntu-22.04 alone");
+        assert_eq!(project.read("matrix.toml"), config);
+    }
+    assert_has(&Project::new(config, &template("STEPS")).succeeds("upgrade"), "ubuntu-22.04 -> ubuntu-24.04");
+}

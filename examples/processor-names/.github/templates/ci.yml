@@ -23,4 +23,5 @@ jobs:
       - run: cmake --build build --parallel "${{ host.cores }}"
       - name: Test the NEON code
         if: target.arch == 'arm64'
-        run: ctest --test-dir build --label-regex neon
+        working-directory: build
+        run: ctest --label-regex neon --no-tests=error

@@ -126,7 +126,8 @@ jobs:
         run: cmake -B build -DLLVM_TARGETS_TO_BUILD='AArch64;NVPTX;AMDGPU'
       - run: cmake --build build --parallel "$(nproc)"
       - name: Test the NEON code
-        run: ctest --test-dir build --label-regex neon
+        working-directory: build
+        run: ctest --label-regex neon --no-tests=error
 
   build-macos-15-x64:
     name: build (macos-15, x64)
@@ -210,4 +211,5 @@ jobs:
         run: cmake -B build -DLLVM_TARGETS_TO_BUILD='AArch64;NVPTX;AMDGPU'
       - run: cmake --build build --parallel "$(sysctl -n hw.logicalcpu)"
       - name: Test the NEON code
-        run: ctest --test-dir build --label-regex neon
+        working-directory: build
+        run: ctest --label-regex neon --no-tests=error
