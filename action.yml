@@ -15,7 +15,7 @@ runs:
       shell: bash
       run: |
         cd "$GITHUB_ACTION_PATH"
-        digest=$(find Cargo.toml Cargo.lock build.rs link/order.ld src -type f | LC_ALL=C sort | xargs cat | git hash-object --stdin)
+        digest=$(find Cargo.toml Cargo.lock src -type f | LC_ALL=C sort | xargs cat | git hash-object --stdin)
         folder=$RUNNER_TEMP/matrixgen-$digest
         printf '%s\n' "key=matrixgen-$RUNNER_OS-$RUNNER_ARCH-${ImageOS:-}-$digest" "folder=$folder" >> "$GITHUB_OUTPUT"
         if [ -d "$folder/bin" ]; then echo present=true >> "$GITHUB_OUTPUT"; fi

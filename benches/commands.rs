@@ -25,42 +25,87 @@ const STEPS: &str = "
 ";
 const FACTS: &str = "      - if: target.runnable\n        run: ${{ compiler.cxx }} test.cpp -o t${{ target.exe }} -j${{ host.cores }}\n";
 const RUNS_ON: &str = "    runs-on: ${{ matrix.os }}\n";
-const OWN_RECIPE: &str =
-    "inputs: {os: {}}\nruns: {steps: [run: 'setup ${{ inputs.os }} ${{ compiler.cc }}', run: make deps]}";
+const OWN_RECIPE: &str = "inputs: {os: {}}\nruns: {steps: [run: 'setup ${{ inputs.os }} ${{ compiler.cc }}', run: make deps]}";
 
 fn axes(systems: &str, links: &str) -> [(&'static str, String); 5] {
     let standards = "[11, 14, 17, 20, 23]";
-    let lists = [("os", systems), ("compiler", r#"["gcc", "clang"]"#), ("std", standards), ("link", links)];
+    let lists = [
+        ("os", systems),
+        ("compiler", r#"["gcc", "clang"]"#),
+        ("std", standards),
+        ("link", links),
+    ];
     let [os, compiler, std, link] = lists.map(|(key, list)| (key, list.to_owned()));
-    [os, compiler, std, ("config", r#"["Debug", "Release", "MinSizeRel"]"#.to_owned()), link]
+    [
+        os,
+        compiler,
+        std,
+        ("config", r#"["Debug", "Release", "MinSizeRel"]"#.to_owned()),
+        link,
+    ]
 }
 
 /// The files of one workflow, for a feature.
 fn sources(feature: &str, number: usize) -> (String, String) {
     let systems = r#"["ubuntu-24.04", "ubuntu-26.04", "macos-15", "windows-2022"]"#;
-    let axes = axes(systems, if feature == "match" { r#"["static"]"# } else { r#"["static", "shared"]"# });
-    let lines = |separator: &str| axes.iter().map(|(key, list)| format!("{key}{separator}{list}")).collect::<Vec<_>>();
+    let axes = axes(
+        systems,
+        if feature == "match" {
+            r#"["static"]"#
+        } else {
+            r#"["static", "shared"]"#
+        },
+    );
+    let lines = |separator: &str| {
+        axes.iter()
+            .map(|(key, list)| format!("{key}{separator}{list}"))
+            .collect::<Vec<_>>()
+    };
     let job = |id: &str, strategy: &str, keys: &str, steps: &str| {
         format!("  {id}:\n{keys}    strategy: {{matrix: m{number}{strategy}}}{STEPS}{steps}")
     };
     let jobs = match feature {
         "catalogue" => job("build", "", "", FACTS),
-        "recipes" => job("build", "", "", "      - {recipe: own, with: {os: '${{ matrix.os }}'}}\n"),
+        "recipes" => job(
+            "build",
+            "",
+            "",
+            "      - {recipe: own, with: {os: '${{ matrix.os }}'}}\n",
+        ),
         "match" => {
             let consumer = "      - run: fetch ${{ needs.build.cell.hash }}\n";
             job("build", "", "", "")
-                + &job("test", ", match: [os, compiler, std, config]", "    needs: build\n", consumer)
+                + &job(
+                    "test",
+                    ", match: [os, compiler, std, config]",
+                    "    needs: build\n",
+                    consumer,
+                )
         }
-        "compact" => {
-            job("build", ", compact: true", "", &format!("{FACTS}      - recipe: compiler\n      - recipe: opencl\n"))
-        }
-        "native" => job("build", ", fail-fast: false", RUNS_ON, "")
-            .replace(&format!("m{number}"), &format!("{{{}}}", lines(": ").join(", "))),
+        "compact" => job(
+            "build",
+            ", compact: true",
+            "",
+            &format!("{FACTS}      - recipe: compiler\n      - recipe: opencl\n"),
+        ),
+        "native" => job("build", ", fail-fast: false", RUNS_ON, "").replace(
+            &format!("m{number}"),
+            &format!("{{{}}}", lines(": ").join(", ")),
+        ),
         _ => job("build", "", RUNS_ON, ""),
     };
-    let sample =
-        if feature == "sample" { format!("[matrix.m{number}.sample]\non = 'pull_request'\n") } else { String::new() };
-    (format!("[matrix.m{number}.axes]\n{}\n{sample}", lines(" = ").join("\n")), format!("on: push\njobs:\n{jobs}"))
+    let sample = if feature == "sample" {
+        format!("[matrix.m{number}.sample]\non = 'pull_request'\n")
+    } else {
+        String::new()
+    };
+    (
+        format!(
+            "[matrix.m{number}.axes]\n{}\n{sample}",
+            lines(" = ").join("\n")
+        ),
+        format!("on: push\njobs:\n{jobs}"),
+    )
 }
 
 fn write(root: &Path, path: &str, text: &str) {
@@ -82,9 +127,14 @@ fn run(root: &Path, program: &str, arguments: &str) {
 fn project(feature: &str, workflows: usize, command: &str) -> TempDir {
     let folder = tempfile::tempdir().unwrap();
     let root = folder.path();
-    let (configs, templates): (Vec<String>, Vec<String>) =
-        (0..workflows).map(|number| sources(feature, number)).unzip();
-    let place = if feature == "native" { "workflows" } else { "templates" };
+    let (configs, templates): (Vec<String>, Vec<String>) = (0..workflows)
+        .map(|number| sources(feature, number))
+        .unzip();
+    let place = if feature == "native" {
+        "workflows"
+    } else {
+        "templates"
+    };
     templates
         .iter()
         .enumerate()
@@ -96,9 +146,14 @@ fn project(feature: &str, workflows: usize, command: &str) -> TempDir {
     write(
         root,
         "matrix.toml",
-        &configs
-            .concat()
-            .replace("ubuntu-26.04", if command == "upgrade" { "ubuntu-22.04-arm" } else { "ubuntu-26.04" }),
+        &configs.concat().replace(
+            "ubuntu-26.04",
+            if command == "upgrade" {
+                "ubuntu-22.04-arm"
+            } else {
+                "ubuntu-26.04"
+            },
+        ),
     );
     if command != "generate" {
         run(root, BINARY, "generate");
@@ -109,22 +164,43 @@ fn project(feature: &str, workflows: usize, command: &str) -> TempDir {
         _ => None,
     };
     if command == "diff" {
-        for arguments in ["init -q", "add -A", "-c user.name=b -c user.email=b commit -qm b"] {
+        for arguments in [
+            "init -q",
+            "add -A",
+            "-c user.name=b -c user.email=b commit -qm b",
+        ] {
             run(root, "git", arguments);
         }
     }
     for (number, (place, old, new)) in (0..workflows).filter_map(|number| Some((number, edited?))) {
         let path = format!(".github/{place}/w{number}.yml");
-        write(root, &path, &fs::read_to_string(root.join(&path)).unwrap().replace(old, new));
+        write(
+            root,
+            &path,
+            &fs::read_to_string(root.join(&path))
+                .unwrap()
+                .replace(old, new),
+        );
     }
     folder
 }
 
 /// From GNU time, where it is installed.
 fn peak_megabytes(root: &Path, command: &str) -> Option<f64> {
-    let output =
-        Command::new("time").args(["-f", "%M", BINARY]).args(command.split(' ')).current_dir(root).output().ok()?;
-    Some(String::from_utf8_lossy(&output.stderr).lines().last()?.parse::<f64>().ok()? / 1024.0)
+    let output = Command::new("time")
+        .args(["-f", "%M", BINARY])
+        .args(command.split(' '))
+        .current_dir(root)
+        .output()
+        .ok()?;
+    Some(
+        String::from_utf8_lossy(&output.stderr)
+            .lines()
+            .last()?
+            .parse::<f64>()
+            .ok()?
+            / 1024.0,
+    )
 }
 
 fn measure(feature: &str, command: &str) {
@@ -140,21 +216,51 @@ fn measure(feature: &str, command: &str) {
         times.sort_by(f64::total_cmp);
         times[RUNS / 2]
     });
-    let memory = WORKFLOWS.map(|workflows| peak_megabytes(project(feature, workflows, command).path(), command));
-    let [little, much] = memory.map(|megabytes| megabytes.map_or("-".to_owned(), |own| format!("{own:.0}")));
-    println!("| `{command}` | {feature} | {small:.1} | {large:.1} | {:.1} | {little} | {much} |", large / small);
+    let memory = WORKFLOWS
+        .map(|workflows| peak_megabytes(project(feature, workflows, command).path(), command));
+    let [little, much] =
+        memory.map(|megabytes| megabytes.map_or("-".to_owned(), |peak| format!("{peak:.0}")));
+    println!(
+        "| `{command}` | {feature} | {small:.1} | {large:.1} | {:.1} | {little} | {much} |",
+        large / small
+    );
 }
 
 fn main() {
     // Cargo passes `--bench`. Any other argument picks the commands that start with it.
-    let wanted = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
+    let wanted = std::env::args()
+        .skip(1)
+        .find(|argument| !argument.starts_with('-'))
+        .unwrap_or_default();
     println!(
         "| Command | Project | ms, 240 jobs | ms, 2,400 | Ratio | MB, 240 | MB, 2,400 |\n|---|---|--:|--:|--:|--:|--:|"
     );
-    let commands = ["generate", "check", "list", "explain std=20", "diff", "adopt", "upgrade"];
-    let features = ["plain", "catalogue", "recipes", "match", "compact", "sample"];
-    let all = commands.into_iter().flat_map(|command| features.map(|feature| (feature, command)));
-    let others = [("native", "import"), ("plain", "init"), ("plain", "schema"), ("plain", "completions bash")];
+    let commands = [
+        "generate",
+        "check",
+        "list",
+        "explain std=20",
+        "diff",
+        "adopt",
+        "upgrade",
+    ];
+    let features = [
+        "plain",
+        "catalogue",
+        "recipes",
+        "match",
+        "compact",
+        "sample",
+    ];
+    let all = commands
+        .into_iter()
+        .flat_map(|command| features.map(|feature| (feature, command)));
+    let others = [
+        ("native", "import"),
+        ("plain", "init"),
+        ("plain", "schema"),
+        ("plain", "completions bash"),
+    ];
     all.chain(others)
         .filter(|(_, command)| command.starts_with(&wanted))
         .for_each(|(feature, command)| measure(feature, command));

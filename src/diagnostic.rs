@@ -7,7 +7,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 use rustc_hash::FxHashSet;
 
 use crate::ordered::IndexMap;
-use crate::source::{Sources, Span};
+use crate::syntax::source::{Sources, Span};
 
 pub type Outcome<T> = Result<T, Diagnostic>;
 
@@ -40,22 +40,30 @@ struct Parts {
 }
 
 /// The title must not name the cell: equal titles at one place are one mistake.
-#[cold]
 pub fn error(title: impl Into<String>) -> Diagnostic {
     let (severity, title) = (Severity::Error, title.into());
-    Diagnostic(Box::new(Parts { severity, title, span: Span::NONE, word: None, remarks: Vec::new(), job: None }))
+    Diagnostic(Box::new(Parts {
+        severity,
+        title,
+        span: Span::NONE,
+        word: None,
+        remarks: Vec::new(),
+        job: None,
+    }))
 }
 
 /// A parser's complaint. Text pasted from a web page often has a cause that cannot be seen.
 pub fn syntax_error(format: &str, complaint: &str, text: &str, span: Span) -> Diagnostic {
     let fault = error(format!("invalid {format}: {complaint}")).at(span);
     match text.lines().position(|line| line.contains('\u{a0}')) {
-        Some(line) => fault.help(format!("line {} has a no-break space (U+00A0); type a plain one", line + 1)),
+        Some(line) => fault.help(format!(
+            "line {} has a no-break space (U+00A0); type a plain one",
+            line + 1
+        )),
         None => fault,
     }
 }
 
-#[cold]
 pub fn warning(title: impl Into<String>) -> Diagnostic {
     error(title).with_severity(Severity::Warning)
 }
@@ -72,7 +80,6 @@ impl Diagnostic {
         self
     }
 
-    #[cold]
     pub fn word(mut self, word: impl Display) -> Self {
         if self.0.word.is_none() && self.0.span.is_none() {
             self.0.word = Some(word.to_string().into());
@@ -80,38 +87,39 @@ impl Diagnostic {
         self
     }
 
-    #[cold]
     pub fn related(self, span: Span, label: impl Into<String>) -> Self {
         self.remark(Remark::Related(span, label.into()))
     }
 
-    #[cold]
     pub fn note(self, note: impl Into<String>) -> Self {
         self.remark(Remark::Note(note.into()))
     }
 
-    #[cold]
     pub fn help(self, help: impl Into<String>) -> Self {
         self.remark(Remark::Help(help.into()))
     }
 
-    #[cold]
     fn remark(mut self, remark: Remark) -> Self {
         self.0.remarks.push(remark);
         self
     }
 
-    #[cold]
     pub fn blame(mut self, job: &Rc<str>) -> Self {
         self.0.job.get_or_insert_with(|| job.clone());
         self
     }
 
     /// Adds the nearest spelling of `written`, or else the choices.
-    #[cold]
-    pub fn suggest<S: AsRef<str>>(self, written: &str, choices: impl IntoIterator<Item = S>) -> Self {
+    pub fn suggest<S: AsRef<str>>(
+        self,
+        written: &str,
+        choices: impl IntoIterator<Item = S>,
+    ) -> Self {
         let mut seen = FxHashSet::default();
-        let choices: Vec<S> = choices.into_iter().filter(|choice| seen.insert(choice.as_ref().to_owned())).collect();
+        let choices: Vec<S> = choices
+            .into_iter()
+            .filter(|choice| seen.insert(choice.as_ref().to_owned()))
+            .collect();
         match nearest(written, &choices) {
             Some(near) => self.help(format!("did you mean `{near}`?")),
             None if choices.is_empty() => self,
@@ -138,12 +146,15 @@ impl Diagnostic {
 
     /// The exact place to underline.
     pub fn place(&self, sources: &Sources) -> Span {
-        let (Some(word), Some(text)) = (&self.0.word, sources.text_at(self.0.span)) else { return self.0.span };
+        let (Some(word), Some(text)) = (&self.0.word, sources.text_at(self.0.span)) else {
+            return self.0.span;
+        };
         let is_name = |char: char| char.is_alphanumeric() || matches!(char, '_' | '-');
         let (text, word) = (text.to_ascii_lowercase(), word.to_ascii_lowercase());
         let mut hits = text.match_indices(&word).map(|(at, _)| at);
-        let whole =
-            hits.clone().find(|&at| !text[..at].ends_with(is_name) && !text[at + word.len()..].starts_with(is_name));
+        let whole = hits.clone().find(|&at| {
+            !text[..at].ends_with(is_name) && !text[at + word.len()..].starts_with(is_name)
+        });
         whole.or_else(|| hits.next()).map_or(self.0.span, |at| {
             let start = self.0.span.start() + at;
             Span::new(self.0.span.file(), start..start + word.len())
@@ -159,15 +170,21 @@ impl Diagnostic {
     }
 
     /// With colour codes, which the command layer strips where they are not wanted.
-    #[cold]
     pub fn render(&self, sources: &Sources) -> String {
-        let level = if self.0.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
+        let level = if self.0.severity == Severity::Error {
+            Level::ERROR
+        } else {
+            Level::WARNING
+        };
         let mut group = Group::with_title(level.primary_title(&self.0.title));
         let place = self.place(sources);
         let mut marks = vec![(place, AnnotationKind::Primary.span(place.range()))];
         for remark in &self.0.remarks {
             if let Remark::Related(span, label) = remark {
-                marks.push((*span, AnnotationKind::Context.span(span.range()).label(label)));
+                marks.push((
+                    *span,
+                    AnnotationKind::Context.span(span.range()).label(label),
+                ));
             }
         }
         let mut by_file: IndexMap<_, Vec<_>> = IndexMap::default();
@@ -177,7 +194,11 @@ impl Diagnostic {
         for (file, marks) in by_file {
             group = match sources.get(file) {
                 Some(source) if source.text.is_empty() => group.element(Origin::path(&source.path)),
-                Some(source) => group.element(Snippet::source(&source.text).path(&source.path).annotations(marks)),
+                Some(source) => group.element(
+                    Snippet::source(&source.text)
+                        .path(&source.path)
+                        .annotations(marks),
+                ),
                 None => group,
             };
         }
@@ -194,7 +215,11 @@ impl Diagnostic {
 pub fn printable(text: &str) -> String {
     let mut result = String::with_capacity(text.len());
     for char in text.chars() {
-        if char.is_control() { result.extend(char.escape_default()) } else { result.push(char) }
+        if char.is_control() {
+            result.extend(char.escape_default())
+        } else {
+            result.push(char)
+        }
     }
     result
 }
@@ -205,16 +230,29 @@ pub fn nearest<'a, S: AsRef<str>>(written: &str, choices: &'a [S]) -> Option<&'a
     let length = written.chars().count();
     let allowed = (length / 3).max(1);
     let is_comparable = |choice: &&str| {
-        choice.len().max(written.len()) <= LONGEST_NAME && choice.chars().count().abs_diff(length) <= allowed
+        choice.len().max(written.len()) <= LONGEST_NAME
+            && choice.chars().count().abs_diff(length) <= allowed
     };
     let comparable = choices.iter().map(S::as_ref).filter(is_comparable);
-    let scored = comparable.map(|choice| (strsim::osa_distance(&written, &choice.to_lowercase()), choice));
-    scored.filter(|(distance, _)| *distance <= allowed).min_by_key(|(distance, _)| *distance).map(|(_, choice)| choice)
+    let scored = comparable.map(|choice| {
+        (
+            strsim::osa_distance(&written, &choice.to_lowercase()),
+            choice,
+        )
+    });
+    scored
+        .filter(|(distance, _)| *distance <= allowed)
+        .min_by_key(|(distance, _)| *distance)
+        .map(|(_, choice)| choice)
 }
 
 pub fn quoted_list<S: AsRef<str>>(items: &[S]) -> String {
     const SHOWN: usize = 24;
-    let shown: Vec<String> = items.iter().take(SHOWN).map(|item| format!("`{}`", item.as_ref())).collect();
+    let shown: Vec<String> = items
+        .iter()
+        .take(SHOWN)
+        .map(|item| format!("`{}`", item.as_ref()))
+        .collect();
     shown.join(", ") + if items.len() > SHOWN { ", ..." } else { "" }
 }
 
@@ -243,7 +281,12 @@ impl Diagnostics {
     }
 
     /// `position` tells the cells of a matrix apart; `cell` is only described for the first one.
-    pub fn push_for_cell(&mut self, diagnostic: Diagnostic, position: usize, cell: impl FnOnce() -> Option<String>) {
+    pub fn push_for_cell(
+        &mut self,
+        diagnostic: Diagnostic,
+        position: usize,
+        cell: impl FnOnce() -> Option<String>,
+    ) {
         let entry = self.entry(diagnostic);
         if entry.cells.is_empty() {
             entry.first_cell = cell();
@@ -251,10 +294,13 @@ impl Diagnostics {
         entry.cells.insert(position);
     }
 
-    #[cold]
     fn entry(&mut self, diagnostic: Diagnostic) -> &mut Reported {
         self.errors += usize::from(diagnostic.0.severity == Severity::Error);
-        let key = (diagnostic.0.span, diagnostic.0.title.clone(), diagnostic.0.word.clone());
+        let key = (
+            diagnostic.0.span,
+            diagnostic.0.title.clone(),
+            diagnostic.0.word.clone(),
+        );
         self.reported.entry(key).or_insert_with(|| Reported {
             diagnostic,
             first_cell: None,
@@ -277,16 +323,30 @@ impl Diagnostics {
     }
 
     pub fn errors(&self) -> impl Iterator<Item = &Diagnostic> {
-        self.reported.values().map(|own| &own.diagnostic).filter(|own| own.0.severity == Severity::Error)
+        self.reported
+            .values()
+            .map(|reported| &reported.diagnostic)
+            .filter(|diagnostic| diagnostic.0.severity == Severity::Error)
     }
 
     /// Warnings first, so that errors stay on the screen, and each kind in source order.
     pub fn into_sorted(self) -> Vec<Diagnostic> {
-        let finish = |Reported { mut diagnostic, first_cell, cells }: Reported| {
+        let finish = |Reported {
+                          mut diagnostic,
+                          first_cell,
+                          cells,
+                      }: Reported| {
             if let Some(cell) = first_cell {
                 let others = cells.len() - 1;
-                let more = if others == 0 { String::new() } else { format!(" and {others} more") };
-                diagnostic.0.remarks.insert(0, Remark::Note(format!("in cell {cell}{more}")));
+                let more = if others == 0 {
+                    String::new()
+                } else {
+                    format!(" and {others} more")
+                };
+                diagnostic
+                    .0
+                    .remarks
+                    .insert(0, Remark::Note(format!("in cell {cell}{more}")));
             }
             diagnostic
         };

@@ -2,7 +2,7 @@
 
 use xxhash_rust::xxh64::Xxh64;
 
-use crate::tree::Value;
+use crate::syntax::tree::Value;
 
 pub struct Digest(Xxh64);
 

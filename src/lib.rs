@@ -4,27 +4,25 @@
 //! `ARCHITECTURE.md` in the repository describes the inside.
 
 mod catalogue;
+mod checks;
 mod cli;
+mod commands;
 mod config;
 mod diagnostic;
 mod digest;
+mod emit;
 mod expr;
 #[cfg(any(test, fuzzing))]
 pub mod fuzzing;
-mod import;
-mod init;
 mod limits;
-mod maintain;
+mod markup;
 mod matrix;
-mod number;
 mod ordered;
+mod plan;
 mod project;
-mod report;
-mod source;
-mod sync;
-mod tree;
+mod syntax;
+mod template;
 mod workflow;
-mod yaml;
 
 use std::collections::BTreeMap;
 
@@ -69,11 +67,21 @@ impl std::error::Error for Error {}
 /// If `matrix.toml`, a template or a recipe has a mistake, or a workflow would pass one of GitHub's limits.
 pub fn generate(sources: &BTreeMap<String, String>) -> Result<BTreeMap<String, String>, Error> {
     let mut diagnostics = diagnostic::Diagnostics::default();
-    let project = project::Project::load(sources, &mut diagnostics);
+    let project = project::load::Project::load(sources, &mut diagnostics);
     let rendered = project.render(&mut diagnostics);
     if diagnostics.has_errors() {
-        let messages: Vec<String> = diagnostics.into_sorted().iter().map(|own| own.render(&project.sources)).collect();
-        return Err(Error(anstream::adapter::strip_str(&messages.join("\n\n")).to_string()));
+        let messages: Vec<String> = diagnostics
+            .into_sorted()
+            .iter()
+            .map(|diagnostic| diagnostic.render(&project.sources))
+            .collect();
+        return Err(Error(
+            anstream::adapter::strip_str(&messages.join("\n\n")).to_string(),
+        ));
     }
-    Ok(rendered.workflows.into_iter().map(|workflow| (workflow.path, workflow.text)).collect())
+    Ok(rendered
+        .workflows
+        .into_iter()
+        .map(|workflow| (workflow.path, workflow.text))
+        .collect())
 }

@@ -1,6 +1,8 @@
 //! Every limit in one place. `docs/limits.md` lists them for users.
 
 /// What GitHub refuses. A workflow past one of these would never start.
+/// The file's size and the jobs of a matrix are in GitHub's "Actions limits" page. The others are in actions/runner:
+/// `ParseOptions.cs`, `YamlObjectReader.cs`, `IdBuilder.cs`, `JobNameBuilder.cs` and `ExpressionConstants.cs`.
 pub mod github {
     pub const FILE_BYTES: usize = 512_000;
     pub const YAML_EVENTS: usize = 50_000;

@@ -1,203 +1,188 @@
-//! The `host`, `target` and `compiler` contexts. A fact that is not known is an error, never a guess.
+//! The one table of facts. The evaluator, the checks of expressions and the docs all follow it.
+//!
+//! A fact that is not known is an error, never a guess.
 
-use std::cell::RefCell;
-
-use super::compiler::{Family, ubuntu_release};
+use super::container::StockContainer;
 use super::platform::Platform;
 use super::runner::Status;
-use super::setup::Setup;
+use super::sdk::Sdk;
 use super::system::{Arch, Os};
-use super::target::{Sdk, Target};
-use crate::diagnostic::{Outcome, error};
-use crate::expr::{Access, Context, Expr};
-use crate::tree::Value;
+use super::vocabulary::{
+    Vocabulary, architectures, back_ends, families, host_systems, processors, target_architectures,
+    target_systems,
+};
+use crate::diagnostic::{Diagnostic, Outcome, error};
+use crate::expr::Context;
+use crate::syntax::tree::Value;
 
-/// For each context: the facts that templates read, and those meant for recipes.
-pub const FACTS: [(Context, &[&str], &[&str]); 4] = [
-    (
-        Context::Host,
-        &["label", "os", "version", "arch", "retired", "cores"],
-        &["runs-on", "container", "bare", "msystem", "msys2-packages"],
-    ),
-    (
-        Context::Target,
-        &[
-            "os",
-            "arch",
-            "archs",
-            "processor",
-            "llvm",
-            "osx-architectures",
-            "triple",
-            "cross",
-            "runnable",
-            "launcher",
-            "exe",
-        ],
-        &["sdk", "debian", "macros"],
-    ),
-    (
-        Context::Compiler,
-        &["family", "version", "major", "cc", "cxx"],
-        &["flags", "installer", "packages", "vcvars", "version-pattern", "named-cxx"],
-    ),
-    (Context::Cell, &["id", "hash"], &[]),
-];
+pub struct Fact {
+    pub context: Context,
+    pub name: &'static str,
+    pub kind: FactKind,
+    /// Whether it is for templates, and so is suggested and explained. The others are for recipes.
+    pub is_common: bool,
+    #[cfg_attr(
+        not(test),
+        expect(dead_code, reason = "a test holds the docs against it")
+    )]
+    pub meaning: &'static str,
+    value: Read,
+}
 
-/// The context and path of a read of the job's own cell, or of a partner's: `needs.build.target.arch`.
-pub fn fact_path(expr: &Expr) -> Option<(Context, &[Access])> {
-    match expr {
-        Expr::Read(Context::Needs, path) => partner_path(path),
-        Expr::Read(context, path) => is_of_cell(*context).then_some((*context, path)),
-        _ => None,
+#[derive(Clone, Copy)]
+pub enum FactKind {
+    Text,
+    Boolean,
+    Number,
+    /// Text that must be compared part by part.
+    Version,
+    RunnerLabel,
+    OneOf(fn() -> Vocabulary),
+    ListOf(fn() -> Vocabulary),
+}
+
+type Read = fn(&Platform) -> Outcome<Value>;
+
+const fn common(
+    context: Context,
+    name: &'static str,
+    kind: FactKind,
+    meaning: &'static str,
+    value: Read,
+) -> Fact {
+    Fact {
+        context,
+        name,
+        kind,
+        is_common: true,
+        meaning,
+        value,
     }
 }
 
-/// The same for a path below `needs`.
-pub fn partner_path(path: &[Access]) -> Option<(Context, &[Access])> {
-    let [_, Access::Key(name), rest @ ..] = path else { return None };
-    Context::named(name).filter(|&context| is_of_cell(context)).zip(Some(rest))
+const fn for_recipes(
+    context: Context,
+    name: &'static str,
+    kind: FactKind,
+    meaning: &'static str,
+    value: Read,
+) -> Fact {
+    Fact {
+        is_common: false,
+        ..common(context, name, kind, meaning, value)
+    }
 }
 
-fn is_of_cell(context: Context) -> bool {
-    context.is_fact() || context == Context::Matrix
-}
+#[rustfmt::skip]
+pub const FACTS: &[Fact] = {
+    use Context::{Cell, Compiler, Host, Target};
+    use FactKind::{Boolean, ListOf, Number, OneOf, RunnerLabel, Text, Version};
+    &[
+        common(Host, "label", RunnerLabel, "The runner's label, or its name in `[runners]`",
+            |platform| Ok(platform.runner.label.clone().into())),
+        common(Host, "os", OneOf(host_systems), "`linux`, `macos` or `windows`",
+            |platform| Ok(host_os(platform)?.name().into())),
+        common(Host, "version", Text, "The system's release", host_version),
+        common(Host, "arch", OneOf(architectures), "The runner's processor",
+            |platform| Ok(platform.runner.arch().ok_or_else(|| lacks(platform, "arch"))?.name.as_str().into())),
+        common(Host, "retired", Boolean, "Whether GitHub has retired the runner",
+            |platform| Ok((platform.runner.status == Status::Retired).into())),
+        common(Host, "cores", Text, "A command that gives the count, such as `$(nproc)`. Only for `run`, in Bash or PowerShell",
+            cores),
+        for_recipes(Host, "runs-on", Text, "The value for that key",
+            |platform| Ok(platform.runner.runs_on())),
+        for_recipes(Host, "container", Text, "The value for that key",
+            |platform| Ok(platform.container.as_ref().map_or("".into(), |node| node.value.clone()))),
+        for_recipes(Host, "bare", Boolean, "Whether it is a stock container, which lacks git and make",
+            |platform| Ok(platform.image().and_then(StockContainer::named).is_some().into())),
+        for_recipes(Host, "msystem", Text, "The MSYS2 environment",
+            |platform| Ok(platform.msystem.map_or("", |msystem| &msystem.name).into())),
+        for_recipes(Host, "msys2-packages", Text, "The prefix of that environment's packages",
+            |platform| Ok(platform.msystem.map_or("", |msystem| &msystem.packages).into())),
 
-/// The facts read so far, since many cells share a platform.
-#[derive(Debug, Default)]
-pub(super) struct KnownFacts(RefCell<Vec<(Context, Box<str>, Value)>>);
+        common(Target, "os", OneOf(target_systems), "As `host.os`, or `ios`", target_os),
+        common(Target, "arch", OneOf(target_architectures), "The processor, by the name that `arch` lists first",
+            |platform| Ok(platform.target()?.name().into())),
+        common(Target, "archs", ListOf(architectures), "The same as a list, with two for `universal`",
+            |platform| Ok(Value::list(platform.target()?.archs.iter().map(|arch| &*arch.name)))),
+        common(Target, "processor", OneOf(processors), "As CMake reports it: `aarch64` on Linux, `arm64` on macOS, `ARM64` on Windows",
+            |platform| Ok(single_arch(platform, "processor")?.processor(platform.target()?.os).unwrap_or_default().into())),
+        common(Target, "llvm", OneOf(back_ends), "LLVM's back ends, such as `X86` or `AArch64`, joined by `;`",
+            |platform| joined_archs(platform, |arch| &arch.llvm, ";")),
+        common(Target, "osx-architectures", Text, "For `CMAKE_OSX_ARCHITECTURES`; empty on other systems", osx_architectures),
+        common(Target, "triple", Text, "As Rust spells it. It is a musl one in an image whose name has `alpine` or `musl`",
+            |platform| Ok(platform.triple(platform.target()?, single_arch(platform, "triple")?).into())),
+        common(Target, "cross", Boolean, "Whether it builds for another machine than its runner",
+            |platform| Ok(platform.target()?.is_cross().into())),
+        common(Target, "runnable", Boolean, "Whether the runner can run what it builds",
+            |platform| Ok(platform.target()?.launcher().is_some().into())),
+        common(Target, "launcher", Text, "What goes before a built program: Rosetta's or QEMU's command, or nothing",
+            |platform| Ok(platform.target()?.launcher().unwrap_or_default().into())),
+        common(Target, "exe", Text, "`.exe` or nothing",
+            |platform| Ok(if platform.target()?.os == Os::Windows { ".exe" } else { "" }.into())),
+        for_recipes(Target, "sdk", Text, "Xcode's name for the SDK",
+            |platform| Ok(platform.target()?.sdk.map_or("", Sdk::xcode_name).into())),
+        for_recipes(Target, "debian", Text, "The prefix of Debian's cross tools",
+            |platform| Ok(single_arch(platform, "debian")?.debian.as_str().into())),
+        for_recipes(Target, "macros", Text, "The macros that mark the processor",
+            |platform| joined_archs(platform, |arch| &arch.c_macro, " ")),
+
+        common(Compiler, "family", OneOf(families), "The compiler's name without a version",
+            |platform| Ok(platform.setup()?.compiler.name.family.name().into())),
+        common(Compiler, "version", Version, "With as many parts as are known",
+            |platform| Ok(platform.setup()?.compiler.name.version.clone().ok_or_else(|| unknown_version(platform))?.into())),
+        common(Compiler, "major", Number, "The version's first part",
+            |platform| Ok(Value::Number(platform.setup()?.compiler.name.major().ok_or_else(|| unknown_version(platform))? as f64))),
+        common(Compiler, "cc", Text, "The C compiler's command, without flags",
+            |platform| Ok(platform.setup()?.cc().into())),
+        common(Compiler, "cxx", Text, "The C++ compiler's command, without flags",
+            |platform| Ok(platform.setup()?.cxx().into())),
+        for_recipes(Compiler, "flags", Text, "What the command needs to build for the target. The recipe's `$CC` has them",
+            |platform| Ok(platform.setup()?.flags().into())),
+        for_recipes(Compiler, "installer", Text, "`apt`, `brew`, `msys2` or `none`",
+            |platform| Ok(platform.setup()?.compiler.source.installer.name().into())),
+        for_recipes(Compiler, "packages", Text, "What to install",
+            |platform| Ok(platform.setup()?.packages().into())),
+        for_recipes(Compiler, "vcvars", Text, "The arguments of `vcvarsall.bat`",
+            |platform| Ok(platform.setup()?.vcvars().into())),
+        for_recipes(Compiler, "version-pattern", Text, "A shell pattern for the version that it reports",
+            |platform| Ok(platform.setup()?.version_pattern().into())),
+        for_recipes(Compiler, "named-cxx", Text, "`compiler.cxx` if the cell names a compiler that the catalogue knows, and otherwise null",
+            |platform| Ok(platform.setup()?.cxx().into())),
+
+        // These two depend on more than the platform, so `plan` and `emit` supply them.
+        common(Cell, "id", Text, "A slug, unique in the matrix", |_| Ok(Value::Null)),
+        common(Cell, "hash", Text, "16 digits, for cache and artifact names", |_| Ok(Value::Null)),
+    ]
+};
+
+impl Fact {
+    pub fn named(context: Context, name: &str) -> Option<&'static Self> {
+        FACTS
+            .iter()
+            .find(|fact| fact.context == context && fact.name.eq_ignore_ascii_case(name))
+    }
+
+    /// Those that templates read.
+    pub fn common_in(context: Context) -> impl Iterator<Item = &'static Self> {
+        FACTS
+            .iter()
+            .filter(move |fact| fact.context == context && fact.is_common)
+    }
+}
 
 impl Platform {
     /// It is null if only other runners have such an attribute.
     pub fn fact(&self, context: Context, name: &str) -> Outcome<Value> {
-        let KnownFacts(known) = &self.known_facts;
-        if let Some((.., value)) = known.borrow().iter().find(|own| own.0 == context && *own.1 == *name) {
-            return Ok(value.clone());
+        match self
+            .runner
+            .attributes
+            .find(name)
+            .filter(|_| context == Context::Host)
+        {
+            Some(attribute) => Ok(attribute.value.clone()),
+            None => Fact::named(context, name).map_or(Ok(Value::Null), |fact| (fact.value)(self)),
         }
-        let lower = name.to_ascii_lowercase();
-        let value = match context {
-            Context::Host => self.host_fact(&lower),
-            Context::Target => self.target_fact(self.target()?, &lower),
-            _ => self.compiler_fact(&lower),
-        }?;
-        known.borrow_mut().push((context, name.into(), value.clone()));
-        Ok(value)
-    }
-
-    fn target(&self) -> Outcome<&Target> {
-        self.target.as_ref().map_err(Clone::clone)
-    }
-
-    fn setup(&self) -> Outcome<Setup<'_>> {
-        Ok(Setup { compiler: self.compiler.as_ref().map_err(Clone::clone)?, target: self.target()? })
-    }
-
-    fn image(&self) -> Option<&str> {
-        let container = self.container.as_ref()?;
-        container.get("image").unwrap_or(container).as_str()
-    }
-
-    fn host_fact(&self, name: &str) -> Outcome<Value> {
-        let runner = &self.runner;
-        if let Some(attribute) = runner.attributes.find(name) {
-            return Ok(attribute.value.clone());
-        }
-        let unknown = |key: &str| error(format!("runner `{}` has no `{key}`", runner.label)).at(runner.span);
-        let os = || runner.os.ok_or_else(|| unknown("os"));
-        Ok(match name {
-            "label" => runner.label.clone().into(),
-            "runs-on" => runner.runs_on(),
-            "os" => os()?.name().into(),
-            "version" if runner.version.is_empty() => return Err(unknown(name)),
-            "version" => runner.version.into(),
-            "arch" => runner.arch().ok_or_else(|| unknown(name))?.name.into(),
-            "retired" => (runner.status == Status::Retired).into(),
-            // On Windows it comes with Git, and this spelling also works in PowerShell, the default shell there.
-            "cores" => if os()? == Os::Macos { "$(sysctl -n hw.logicalcpu)" } else { "$(nproc)" }.into(),
-            "container" => self.container.as_ref().map_or("".into(), |node| node.value.clone()),
-            "bare" => self.image().and_then(ubuntu_release).is_some().into(),
-            "msystem" => self.msystem.map_or("", |msystem| msystem.name).into(),
-            "msys2-packages" => self.msystem.map_or("", |msystem| msystem.packages).into(),
-            _ => Value::Null,
-        })
-    }
-
-    fn target_fact(&self, target: &Target, name: &str) -> Outcome<Value> {
-        let joined = |part: fn(&Arch) -> &str, separator: &str| -> Value {
-            target.archs.iter().map(|arch| part(arch)).collect::<Vec<_>>().join(separator).into()
-        };
-        let single = || {
-            target.single().ok_or_else(|| {
-                error(format!("a universal build has no single `target.{name}`"))
-                    .help("read `target.archs`, or guard this with `target.arch != 'universal'`")
-            })
-        };
-        Ok(match name {
-            "os" => if target.sdk.is_some() { "ios" } else { target.os.name() }.into(),
-            "arch" => target.name().into(),
-            "archs" => Value::list(target.archs.iter().map(|arch| arch.name)),
-            "processor" => single()?.processor(target.os).unwrap_or_default().into(),
-            "llvm" => joined(|arch| arch.llvm, ";"),
-            "osx-architectures" if target.os == Os::Macos => joined(|arch| arch.name, ";"),
-            "osx-architectures" => "".into(),
-            "triple" => self.triple(target, single()?).into(),
-            "cross" => target.is_cross().into(),
-            "runnable" => target.launcher().is_some().into(),
-            "launcher" => target.launcher().unwrap_or_default().into(),
-            "exe" => if target.os == Os::Windows { ".exe" } else { "" }.into(),
-            "sdk" => target.sdk.map_or("", Sdk::xcode_name).into(),
-            "debian" => single()?.debian.into(),
-            "macros" => joined(|arch| arch.c_macro, " "),
-            _ => Value::Null,
-        })
-    }
-
-    /// In Rust's spelling, which Clang also takes for all but the iOS simulator and RISC-V.
-    fn triple(&self, target: &Target, arch: &Arch) -> String {
-        let is_musl = self.image().is_some_and(|image| image.contains("alpine") || image.contains("musl"));
-        let system = match (target.os, target.sdk) {
-            (Os::Linux, _) => {
-                format!("unknown-linux-{}", arch.abi.replace("gnu", if is_musl { "musl" } else { "gnu" }))
-            }
-            (Os::Macos, None) => "apple-darwin".to_owned(),
-            (Os::Macos, Some(Sdk::IosSimulator)) if arch.name == "arm64" => "apple-ios-sim".to_owned(),
-            (Os::Macos, Some(_)) => "apple-ios".to_owned(),
-            (Os::Windows, _) => match (self.msystem, &self.compiler) {
-                (Some(msystem), _) if msystem.name.starts_with("CLANG") => "pc-windows-gnullvm".to_owned(),
-                (Some(_), _) => "pc-windows-gnu".to_owned(),
-                (_, Ok(compiler)) if compiler.name.family == Family::Gcc => "pc-windows-gnu".to_owned(),
-                _ => "pc-windows-msvc".to_owned(),
-            },
-        };
-        format!("{}-{system}", arch.rust)
-    }
-
-    fn compiler_fact(&self, name: &str) -> Outcome<Value> {
-        let setup = self.setup()?;
-        let compiler = &setup.compiler.name;
-        let unknown = || {
-            error(format!("the version of this `{}` is not known when generating", compiler.family.name())).help(
-                if self.msystem.is_some() {
-                    "MSYS2's changes all the time, so test `!host.msystem` first"
-                } else {
-                    "name a version in `compiler`"
-                },
-            )
-        };
-        Ok(match name {
-            "family" => compiler.family.name().into(),
-            "version" => compiler.version.clone().ok_or_else(unknown)?.into(),
-            "major" => Value::Number(compiler.major().ok_or_else(unknown)? as f64),
-            "cc" => setup.command(false).into(),
-            "cxx" => setup.command(true).into(),
-            "named-cxx" => setup.command(true).into(),
-            "flags" => setup.flags().into(),
-            "installer" => setup.installer().into(),
-            "packages" => setup.packages().into(),
-            "vcvars" => setup.vcvars().into(),
-            "version-pattern" => setup.version_pattern().into(),
-            _ => Value::Null,
-        })
     }
 
     /// Everything about the machine and compiler that can change what is built.
@@ -212,4 +197,79 @@ impl Platform {
         ];
         Value::list(facts.map(|(context, name)| self.fact(context, name).unwrap_or(Value::Null)))
     }
+}
+
+fn lacks(platform: &Platform, key: &str) -> Diagnostic {
+    error(format!("runner `{}` has no `{key}`", platform.runner.label)).at(platform.runner.span)
+}
+
+fn host_os(platform: &Platform) -> Outcome<Os> {
+    platform.runner.os.ok_or_else(|| lacks(platform, "os"))
+}
+
+fn host_version(platform: &Platform) -> Outcome<Value> {
+    match platform.runner.version {
+        "" => Err(lacks(platform, "version")),
+        version => Ok(version.into()),
+    }
+}
+
+/// On Windows `nproc` comes with Git, and this spelling also works in PowerShell, the default shell there.
+fn cores(platform: &Platform) -> Outcome<Value> {
+    Ok(if host_os(platform)? == Os::Macos {
+        "$(sysctl -n hw.logicalcpu)"
+    } else {
+        "$(nproc)"
+    }
+    .into())
+}
+
+fn target_os(platform: &Platform) -> Outcome<Value> {
+    let target = platform.target()?;
+    Ok(if target.sdk.is_some() {
+        "ios"
+    } else {
+        target.os.name()
+    }
+    .into())
+}
+
+fn single_arch(platform: &Platform, fact: &str) -> Outcome<&'static Arch> {
+    platform.target()?.single().ok_or_else(|| {
+        error(format!("a universal build has no single `target.{fact}`"))
+            .help("read `target.archs`, or guard this with `target.arch != 'universal'`")
+    })
+}
+
+fn joined_archs(platform: &Platform, part: fn(&Arch) -> &str, separator: &str) -> Outcome<Value> {
+    let parts: Vec<&str> = platform
+        .target()?
+        .archs
+        .iter()
+        .map(|arch| part(arch))
+        .collect();
+    Ok(parts.join(separator).into())
+}
+
+fn osx_architectures(platform: &Platform) -> Outcome<Value> {
+    if platform.target()?.os == Os::Macos {
+        joined_archs(platform, |arch| &arch.name, ";")
+    } else {
+        Ok("".into())
+    }
+}
+
+fn unknown_version(platform: &Platform) -> Diagnostic {
+    let family = platform
+        .compiler
+        .as_ref()
+        .map_or("", |compiler| compiler.name.family.name());
+    let help = match platform.msystem {
+        Some(_) => "MSYS2's changes all the time, so test `!host.msystem` first",
+        None => "name a version in `compiler`",
+    };
+    error(format!(
+        "the version of this `{family}` is not known when generating"
+    ))
+    .help(help)
 }

@@ -1,21 +1,45 @@
 //! Hosted runners, and the user's own from `[runners]`.
 
 use std::rc::Rc;
+use std::sync::LazyLock;
 
-use super::compiler::Request;
+use serde::Deserialize;
+
+use super::request::Request;
 use super::system::{Arch, Os};
+use super::table::records;
 use crate::config::keys;
 use crate::diagnostic::{Outcome, error, nearest};
 use crate::expr::{self, Uses};
-use crate::source::Span;
-use crate::tree::{Entry, Map, Node, Value};
+use crate::syntax::source::Span;
+use crate::syntax::tree::{Entry, Map, Node, Value};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Status {
     Live,
     Deprecated,
     Retired,
 }
+
+/// A record of `runners.txt`, which explains the fields.
+#[derive(Deserialize)]
+pub struct HostedRunner {
+    label: String,
+    os: Os,
+    version: String,
+    arch: String,
+    image: String,
+    price: f64,
+    status: Status,
+    picked: bool,
+    end: String,
+    successor: String,
+    sibling: String,
+}
+
+pub static HOSTED: LazyLock<Vec<HostedRunner>> =
+    LazyLock::new(|| records(include_str!("data/runners.txt")));
 
 #[derive(Clone, Debug)]
 pub struct Runner {
@@ -43,28 +67,23 @@ pub struct Runner {
 }
 
 impl Runner {
-    pub(super) fn hosted(row: [&'static str; 10]) -> Self {
-        let [label, os, version, arch, image, price, status, end, successor, sibling] = row;
+    pub fn hosted(record: &'static HostedRunner) -> Self {
         Self {
-            os: Os::named(os),
-            arch,
-            version,
-            image,
-            end,
-            successor,
-            sibling,
-            status: match status {
-                "deprecated" => Status::Deprecated,
-                "retired" => Status::Retired,
-                _ => Status::Live,
-            },
-            is_pickable: matches!(status, "default" | "deprecated"),
-            price: price.parse().ok(),
-            ..Self::unknown(label.into())
+            os: Some(record.os),
+            arch: &record.arch,
+            version: &record.version,
+            image: &record.image,
+            end: &record.end,
+            successor: &record.successor,
+            sibling: &record.sibling,
+            status: record.status,
+            is_pickable: record.picked,
+            price: Some(record.price),
+            ..Self::unknown(record.label.as_str().into())
         }
     }
 
-    pub(super) fn unknown(label: Rc<str>) -> Self {
+    pub fn unknown(label: Rc<str>) -> Self {
         Self {
             label,
             span: Span::NONE,
@@ -89,16 +108,20 @@ impl Runner {
     }
 
     pub fn runs_on(&self) -> Value {
-        self.custom_runs_on.as_ref().map_or_else(|| self.label.clone().into(), |node| node.value.clone())
+        self.custom_runs_on
+            .as_ref()
+            .map_or_else(|| self.label.clone().into(), |node| node.value.clone())
     }
 
     /// Applies one key of `[runners.NAME]`.
-    #[inline(never)]
-    pub(super) fn correct(&mut self, entry: &Entry) -> Outcome<()> {
+    pub fn correct(&mut self, entry: &Entry) -> Outcome<()> {
         let node = &entry.node;
         let what = format!("`{}`", entry.key);
-        let unknown = |kind: &str, name: &str| error(format!("unknown {kind} `{name}`")).at(node.span);
-        let uses = expr::parse_value(node).map_err(|fault| fault.at(node.span))?.uses();
+        let unknown =
+            |kind: &str, name: &str| error(format!("unknown {kind} `{name}`")).at(node.span);
+        let uses = expr::parse_value(node)
+            .map_err(|fault| fault.at(node.span))?
+            .uses();
         if uses.meets(Uses::CELL.and(Uses::SATISFIES)) {
             return Err(error("a runner's value cannot read the cell or its facts")
                 .at(node.span)
@@ -108,43 +131,64 @@ impl Runner {
         match &*entry.key {
             "runs-on" => {
                 if node.children().next().is_none() && node.as_str().is_none_or(str::is_empty) {
-                    return Err(
-                        error("`runs-on` must be a label, a list of labels or a table with `group`").at(node.span)
-                    );
+                    return Err(error(
+                        "`runs-on` must be a label, a list of labels or a table with `group`",
+                    )
+                    .at(node.span));
                 }
                 // It is now the user's machine, whatever became of GitHub's.
                 (self.custom_runs_on, self.status) = (Some(node.clone()), Status::Live);
             }
             "os" => {
                 let name = node.expect_text(&what)?;
-                self.os = Some(Os::named(name).ok_or_else(|| unknown("system", name).suggest(name, Os::NAMES))?);
+                self.os = Some(
+                    Os::named(name)
+                        .ok_or_else(|| unknown("system", name).suggest(name, Os::NAMES))?,
+                );
             }
             "arch" => {
                 let name = node.expect_text(&what)?;
                 let arch = Arch::named_on(name, self.os);
-                self.arch = arch.ok_or_else(|| unknown("architecture", name).suggest(name, Arch::spellings()))?.name;
+                self.arch = &arch
+                    .ok_or_else(|| unknown("architecture", name).suggest(name, Arch::spellings()))?
+                    .name;
             }
-            "compilers" => self.compilers = Some(node.items().iter().map(Request::parse).collect::<Outcome<_>>()?),
+            "compilers" => {
+                self.compilers = Some(
+                    node.items()
+                        .iter()
+                        .map(Request::parse)
+                        .collect::<Outcome<_>>()?,
+                )
+            }
             "price" => {
-                let price = node.to_text().parse().ok().filter(|price: &f64| (0.0..1000.0).contains(price));
-                self.price = Some(
-                    price.ok_or_else(|| error("`price` must be dollars per minute, such as 0.008").at(node.span))?,
-                );
+                let price = node
+                    .to_text()
+                    .parse()
+                    .ok()
+                    .filter(|price: &f64| (0.0..1000.0).contains(price));
+                self.price = Some(price.ok_or_else(|| {
+                    error("`price` must be dollars per minute, such as 0.008").at(node.span)
+                })?);
             }
             key => {
-                if node.as_map().is_some() && key.starts_with(|first: char| first.is_ascii_digit()) {
+                if node.as_map().is_some() && key.starts_with(|first: char| first.is_ascii_digit())
+                {
                     let label = format!("{}.{key}", self.label);
                     return Err(error("a name with a dot in it needs quotes")
                         .at(entry.key_span)
                         .help(format!("write `[runners.\"{label}\"]`")));
                 }
                 // Attributes are free, but a near miss of a long key is a typing mistake.
-                if let Some(meant) =
-                    nearest(key, &["runs-on", "compilers"]).filter(|meant| key.len() + 1 >= meant.len())
+                if let Some(meant) = nearest(key, &["runs-on", "compilers"])
+                    .filter(|meant| key.len() + 1 >= meant.len())
                 {
                     return Err(entry.unknown("a runner", [meant]));
                 }
-                if let Some(known) = keys::RUNNER.iter().find(|known| known.name.eq_ignore_ascii_case(key)) {
+                if let Some(known) = keys::RUNNER
+                    .iter()
+                    .find(|known| known.name.eq_ignore_ascii_case(key))
+                {
                     return Err(entry.unknown("a runner", [known.name]));
                 }
                 self.attributes.0.push(entry.clone());

@@ -1,8 +1,10 @@
 //! How to install and call a chosen compiler. The `compiler` recipe reads this as facts.
 
-use super::compiler::{Compiler, Family, Supply, VisualStudio};
+use super::compiler::{Compiler, Supply};
+use super::family::Family;
 use super::system::Os;
 use super::target::Target;
+use super::visual_studio::VisualStudio;
 
 pub struct Setup<'a> {
     pub compiler: &'a Compiler,
@@ -15,17 +17,10 @@ impl Setup<'_> {
     }
 
     fn major(&self) -> String {
-        self.compiler.name.major().map_or(String::new(), |major| major.to_string())
-    }
-
-    /// `-14`, where the command and package carry a version.
-    fn suffix(&self) -> String {
-        let is_versioned = match self.target.os {
-            Os::Linux => self.compiler.is_pinned,
-            Os::Macos => self.family() != Family::AppleClang && self.compiler.name.version.is_some(),
-            Os::Windows => false,
-        };
-        if is_versioned { format!("-{}", self.series()) } else { String::new() }
+        self.compiler
+            .name
+            .major()
+            .map_or(String::new(), |major| major.to_string())
     }
 
     /// What names a release in commands and packages. Before GCC 5 and Clang 7 that took two numbers.
@@ -44,27 +39,52 @@ impl Setup<'_> {
 
     /// Debian's prefix for the cross toolchain, when one is needed.
     fn cross_prefix(&self) -> Option<&'static str> {
-        (self.target.os == Os::Linux && self.target.is_cross()).then(|| self.target.archs[0].debian)
+        (self.target.os == Os::Linux && self.target.is_cross())
+            .then(|| &*self.target.archs[0].debian)
     }
 
-    pub fn command(&self, is_cxx: bool) -> String {
-        let pick = |c: &'static str, cxx: &'static str| if is_cxx { cxx } else { c };
-        let suffix = self.suffix();
-        match self.family() {
-            Family::Gcc => format!(
-                "{}{}{suffix}",
-                self.cross_prefix().map_or(String::new(), |own| format!("{own}-")),
-                pick("gcc", "g++")
-            ),
-            // Homebrew keeps LLVM off the PATH, where `clang` is Apple's.
-            Family::Clang if self.installer() == "brew" => {
-                let homebrew = if self.target.host.name == "arm64" { "/opt/homebrew" } else { "/usr/local" };
-                format!("{homebrew}/opt/llvm@{}/bin/{}", self.major(), pick("clang", "clang++"))
-            }
-            Family::Clang | Family::AppleClang => format!("{}{suffix}", pick("clang", "clang++")),
-            Family::Msvc => "cl".to_owned(),
-            Family::ClangCl => "clang-cl".to_owned(),
-        }
+    /// Fills in the placeholders of `sources.txt`.
+    fn filled(&self, pattern: &str) -> String {
+        let series = self.series();
+        let suffix = if self.compiler.is_pinned {
+            format!("-{series}")
+        } else {
+            String::new()
+        };
+        let homebrew = if self.target.host.name == "arm64" {
+            "/opt/homebrew"
+        } else {
+            "/usr/local"
+        };
+        let msys2 = if let Supply::Msys2(msystem) = self.compiler.supply {
+            &msystem.packages
+        } else {
+            ""
+        };
+        pattern
+            .replace("{v}", &series)
+            .replace("{-v}", &suffix)
+            // A package name has no underscore: `g++-x86-64-linux-gnu`.
+            .replace(
+                "{cross}",
+                &self.cross_prefix().unwrap_or_default().replace('_', "-"),
+            )
+            .replace(
+                "{cross-}",
+                &self
+                    .cross_prefix()
+                    .map_or(String::new(), |prefix| format!("{prefix}-")),
+            )
+            .replace("{brew}", homebrew)
+            .replace("{msys2}", msys2)
+    }
+
+    pub fn cc(&self) -> String {
+        self.filled(&self.compiler.source.cc)
+    }
+
+    pub fn cxx(&self) -> String {
+        self.filled(&self.compiler.source.cxx)
     }
 
     /// What the command needs to build for the target. An SDK's path is only known on the runner.
@@ -72,36 +92,26 @@ impl Setup<'_> {
         let Target { os, archs, .. } = self.target;
         match (os, self.family()) {
             (_, Family::Gcc | Family::Msvc) => String::new(),
-            _ if self.target.is_native() || matches!(self.compiler.supply, Supply::Msys2(_)) => String::new(),
+            _ if self.target.is_native() || matches!(self.compiler.supply, Supply::Msys2(_)) => {
+                String::new()
+            }
             (Os::Linux, _) => format!("--target={}", archs[0].debian),
-            (Os::Macos, _) => archs.iter().map(|arch| format!("-arch {}", arch.name)).collect::<Vec<_>>().join(" "),
+            (Os::Macos, _) => archs
+                .iter()
+                .map(|arch| format!("-arch {}", arch.name))
+                .collect::<Vec<_>>()
+                .join(" "),
             (Os::Windows, _) => format!("--target={}-pc-windows-msvc", archs[0].rust),
         }
     }
 
-    pub fn installer(&self) -> &'static str {
-        match (self.compiler.supply, self.target.os) {
-            (Supply::Msys2(_), _) => "msys2",
-            (Supply::Image { .. }, Os::Linux) => "apt",
-            (Supply::Image { .. }, Os::Macos) if self.family() != Family::AppleClang => "brew",
-            _ => "none",
-        }
-    }
-
     pub fn packages(&self) -> String {
-        let is_gcc = self.family() == Family::Gcc;
-        let suffix = self.suffix();
-        // A package name has no underscore: `g++-x86-64-linux-gnu`.
-        let cross = self.cross_prefix().map(|prefix| prefix.replace('_', "-"));
-        match (self.installer(), self.compiler.supply, cross) {
-            (_, Supply::Msys2(msystem), _) => format!("{}-{}", msystem.packages, self.family().name()),
-            ("brew", ..) => format!("{}@{}", if is_gcc { "gcc" } else { "llvm" }, self.major()),
-            ("apt", _, Some(cross)) if is_gcc => format!("g++{suffix}-{cross} qemu-user"),
-            // Clang takes its linker and libraries from the GNU cross toolchain.
-            ("apt", _, Some(cross)) => format!("clang{suffix} g++-{cross} qemu-user"),
-            ("apt", ..) => format!("{}{suffix}", if is_gcc { "g++" } else { "clang" }),
-            _ => String::new(),
-        }
+        let source = self.compiler.source;
+        self.filled(if self.cross_prefix().is_some() {
+            &source.cross_packages
+        } else {
+            &source.packages
+        })
     }
 
     /// Whether it uses Microsoft's headers and libraries.
@@ -111,7 +121,7 @@ impl Setup<'_> {
             && !matches!(self.compiler.supply, Supply::Msys2(_))
     }
 
-    fn visual_studio(&self) -> Option<VisualStudio> {
+    fn visual_studio(&self) -> Option<&'static VisualStudio> {
         VisualStudio::with_major(&self.major()).filter(|_| self.family() == Family::Msvc)
     }
 
@@ -120,9 +130,16 @@ impl Setup<'_> {
         if !self.is_microsoft() {
             return String::new();
         }
-        let (host, target) = (self.target.host.msvc, self.target.archs[0].msvc);
-        let arch = if host == target { host.to_owned() } else { format!("{host}_{target}").replace("x64", "amd64") };
-        match self.visual_studio().filter(|_| matches!(self.compiler.supply, Supply::Image { is_default: false })) {
+        let (host, target) = (&self.target.host.msvc, &self.target.archs[0].msvc);
+        let arch = if host == target {
+            host.to_owned()
+        } else {
+            format!("{host}_{target}").replace("x64", "amd64")
+        };
+        match self
+            .visual_studio()
+            .filter(|_| matches!(self.compiler.supply, Supply::Image { is_default: false }))
+        {
             Some(release) => format!("{arch} -vcvars_ver={}", release.toolset),
             None => arch,
         }
@@ -135,7 +152,9 @@ impl Setup<'_> {
         }
         match (self.family(), self.visual_studio()) {
             (Family::Msvc, Some(release)) => format!("{}?", release.msc_ver),
-            _ if self.family() == Family::Msvc || self.compiler.name.version.is_none() => "*".to_owned(),
+            _ if self.family() == Family::Msvc || self.compiler.name.version.is_none() => {
+                "*".to_owned()
+            }
             _ => self.major(),
         }
     }

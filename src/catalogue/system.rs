@@ -2,9 +2,12 @@
 
 use std::sync::LazyLock;
 
-use super::table::{lists, rows};
+use serde::Deserialize;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+use super::table::{lists, records};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Os {
     Linux,
     Macos,
@@ -15,9 +18,15 @@ impl Os {
     pub const NAMES: [&str; 3] = ["linux", "macos", "windows"];
 
     pub fn named(name: &str) -> Option<Self> {
-        let spellings =
-            [("linux,ubuntu", Self::Linux), ("macos,mac,osx,darwin", Self::Macos), ("windows,win", Self::Windows)];
-        spellings.into_iter().find(|(names, _)| lists(names, name)).map(|(_, os)| os)
+        let spellings = [
+            ("linux,ubuntu", Self::Linux),
+            ("macos,mac,osx,darwin", Self::Macos),
+            ("windows,win", Self::Windows),
+        ];
+        spellings
+            .into_iter()
+            .find(|(names, _)| lists(names, name))
+            .map(|(_, os)| os)
     }
 
     pub fn name(self) -> &'static str {
@@ -30,28 +39,25 @@ impl Os {
     }
 }
 
-/// A row of `architectures.txt`, which explains the fields.
-#[derive(Debug, PartialEq, Eq)]
+/// A record of `architectures.txt`, which explains the fields.
+#[derive(Debug, PartialEq, Eq, Deserialize)]
 pub struct Arch {
-    pub name: &'static str,
-    pub linux: &'static str,
-    pub windows: &'static str,
-    pub llvm: &'static str,
-    pub rust: &'static str,
-    pub abi: &'static str,
-    pub debian: &'static str,
-    pub qemu: &'static str,
-    pub msvc: &'static str,
-    pub c_macro: &'static str,
-    spellings: &'static str,
+    pub name: String,
+    pub linux: String,
+    pub windows: Option<String>,
+    pub llvm: String,
+    pub rust: String,
+    pub abi: String,
+    pub debian: String,
+    pub qemu: String,
+    pub msvc: String,
+    #[serde(rename = "macro")]
+    pub c_macro: String,
+    spellings: String,
 }
 
-static ARCHITECTURES: LazyLock<Vec<Arch>> = LazyLock::new(|| {
-    let arch = |[name, linux, windows, llvm, rust, abi, debian, qemu, msvc, c_macro, spellings]: [&'static str; 11]| {
-        Arch { name, linux, windows, llvm, rust, abi, debian, qemu, msvc, c_macro, spellings }
-    };
-    rows(include_str!("data/architectures.txt")).map(arch).collect()
-});
+static ARCHITECTURES: LazyLock<Vec<Arch>> =
+    LazyLock::new(|| records(include_str!("data/architectures.txt")));
 
 impl Arch {
     pub fn all() -> &'static [Self] {
@@ -59,45 +65,52 @@ impl Arch {
     }
 
     pub fn named(name: &str) -> Option<&'static Self> {
-        Self::all().iter().find(|arch| arch.name.eq_ignore_ascii_case(name) || lists(arch.spellings, name))
+        Self::all()
+            .iter()
+            .find(|arch| arch.name.eq_ignore_ascii_case(name) || lists(&arch.spellings, name))
     }
 
     /// macOS has no 32-bit x86, so there `x86` means Intel.
     pub fn named_on(name: &str, os: Option<Os>) -> Option<&'static Self> {
-        Self::named(if os == Some(Os::Macos) && name.eq_ignore_ascii_case("x86") { "x86_64" } else { name })
+        Self::named(
+            if os == Some(Os::Macos) && name.eq_ignore_ascii_case("x86") {
+                "x86_64"
+            } else {
+                name
+            },
+        )
     }
 
     pub fn spellings() -> impl Iterator<Item = &'static str> {
-        let names = Self::all().iter().map(|arch| arch.name).chain(["universal"]);
-        names.chain(Self::all().iter().flat_map(|arch| arch.spellings.split(',')))
+        let names = Self::all()
+            .iter()
+            .map(|arch| &*arch.name)
+            .chain(["universal"]);
+        names.chain(
+            Self::all()
+                .iter()
+                .flat_map(|arch| arch.spellings.split(',')),
+        )
     }
 
     /// What CMake reports on that system. `None` if the system does not run on it.
-    pub fn processor(&self, os: Os) -> Option<&'static str> {
+    pub fn processor(&self, os: Os) -> Option<&str> {
         match os {
-            Os::Linux => Some(self.linux),
-            Os::Macos => matches!(self.name, "x86_64" | "arm64").then_some(self.name),
-            Os::Windows => Some(self.windows).filter(|name| !name.is_empty()),
+            Os::Linux => Some(&self.linux),
+            Os::Macos => matches!(&*self.name, "x86_64" | "arm64").then_some(&self.name),
+            Os::Windows => self.windows.as_deref(),
         }
     }
 }
 
-/// A row of `msys2.txt`.
-#[derive(Clone, Copy, Debug)]
+/// A record of `msys2.txt`.
+#[derive(Debug, Deserialize)]
 pub struct Msystem {
-    pub name: &'static str,
-    pub arch: &'static str,
-    pub packages: &'static str,
-    pub families: &'static str,
+    pub name: String,
+    pub arch: String,
+    pub packages: String,
+    pub families: String,
 }
 
-impl Msystem {
-    pub fn all() -> impl Iterator<Item = Self> {
-        rows(include_str!("data/msys2.txt")).map(|[name, arch, packages, families]| Self {
-            name,
-            arch,
-            packages,
-            families,
-        })
-    }
-}
+pub static MSYSTEMS: LazyLock<Vec<Msystem>> =
+    LazyLock::new(|| records(include_str!("data/msys2.txt")));

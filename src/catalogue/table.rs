@@ -1,27 +1,24 @@
-//! Reads the data files. They are aligned columns, because every run needs them and TOML would cost more than
-//! the rest of a small run.
+//! Reads the data files: a line of column names, then one record a line, with `|` between its fields.
 
-pub fn lines(text: &'static str) -> impl Iterator<Item = &'static str> {
-    text.split('\n').filter(|line| !line.trim_ascii_end().is_empty() && !line.starts_with('#'))
+use serde::de::DeserializeOwned;
+
+/// The files are part of the program, and `tests.rs` reads them all, so a bad record is a bug and panics.
+pub fn records<Record: DeserializeOwned>(text: &str) -> Vec<Record> {
+    let mut reader = csv::ReaderBuilder::new();
+    reader
+        .delimiter(b'|')
+        .comment(Some(b'#'))
+        .quoting(false)
+        .trim(csv::Trim::All);
+    let records = reader.from_reader(text.as_bytes()).into_deserialize();
+    records
+        .collect::<Result<_, _>>()
+        .expect("a data file has a bad record")
 }
 
-/// A `-` stands for nothing, and reads as empty text.
-pub fn cells<const COLUMNS: usize>(line: &'static str) -> [&'static str; COLUMNS] {
-    debug_assert_eq!(line.split_ascii_whitespace().count(), COLUMNS, "{line}");
-    let mut cells = line.split_ascii_whitespace();
-    std::array::from_fn(|_| cells.next().filter(|cell| *cell != "-").unwrap_or_default())
-}
-
-pub fn rows<const COLUMNS: usize>(text: &'static str) -> impl Iterator<Item = [&'static str; COLUMNS]> {
-    lines(text).map(cells)
-}
-
-/// A line's first cell.
-pub fn key(line: &str) -> &str {
-    &line[..line.bytes().position(|byte| byte == b' ').unwrap_or(line.len())]
-}
-
-/// Whether a comma-separated cell has the word, in any letter case.
-pub fn lists(cell: &str, word: &str) -> bool {
-    cell.as_bytes().split(|&byte| byte == b',').any(|own| own.eq_ignore_ascii_case(word.as_bytes()))
+/// Whether a comma-separated field has the word, in any letter case.
+pub fn lists(field: &str, word: &str) -> bool {
+    field
+        .split(',')
+        .any(|listed| listed.eq_ignore_ascii_case(word))
 }

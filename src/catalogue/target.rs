@@ -1,28 +1,11 @@
 //! What a cell builds for, and whether its runner can run the result.
 
-use super::platform::{Failure, Order, unavailable};
+use super::order::Order;
+use super::refusal::{Refusal, unavailable};
+use super::sdk::Sdk;
 use super::system::{Arch, Os};
 use crate::diagnostic::error;
-use crate::source::Span;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Sdk {
-    Ios,
-    IosSimulator,
-}
-
-impl Sdk {
-    pub const ALL: [Self; 2] = [Self::Ios, Self::IosSimulator];
-
-    pub fn name(self) -> &'static str {
-        ["ios", "ios-simulator"][self as usize]
-    }
-
-    /// As `xcrun --sdk` and CMake's sysroot take it.
-    pub fn xcode_name(self) -> &'static str {
-        ["iphoneos", "iphonesimulator"][self as usize]
-    }
-}
+use crate::syntax::source::Span;
 
 #[derive(Debug)]
 pub struct Target {
@@ -37,23 +20,63 @@ pub struct Target {
 }
 
 impl Target {
-    pub(super) fn new(os: Os, host: &'static Arch, default: &'static Arch, order: &Order) -> Result<Self, Failure> {
-        let sdk = order.sdk.map(|(sdk, _)| sdk);
-        let span = order.arch.map(|node| node.span).or(order.sdk.map(|(_, span)| span)).unwrap_or(Span::NONE);
-        let implied = order.msystem.map(|(msystem, _)| msystem.arch).or((sdk == Some(Sdk::Ios)).then_some("arm64"));
-        let name = order.arch.map_or(implied.unwrap_or(default.name).into(), |node| node.to_text());
+    pub fn new(
+        os: Os,
+        host: &'static Arch,
+        default: &'static Arch,
+        order: &Order,
+    ) -> Result<Self, Refusal> {
+        let sdk = order.sdk.map(|chosen| chosen.value);
+        let span = order
+            .arch
+            .map(|node| node.span)
+            .or(order.sdk.map(|chosen| chosen.span))
+            .unwrap_or(Span::NONE);
+        let implied = order
+            .msystem
+            .map(|chosen| &*chosen.value.arch)
+            .or((sdk == Some(Sdk::Ios)).then_some("arm64"));
+        let name = order
+            .arch
+            .map_or(implied.unwrap_or(&default.name).into(), |node| {
+                node.to_text()
+            });
         let is_universal = name.eq_ignore_ascii_case("universal");
-        let names = if is_universal { vec!["arm64", "x86_64"] } else { vec![&*name] };
-        let archs: Vec<&Arch> = names.into_iter().filter_map(|name| Arch::named_on(name, Some(os))).collect();
-        let target = Self { os, host, archs, sdk, span };
-        if (is_universal && os != Os::Macos) || target.archs.iter().any(|arch| arch.processor(os).is_none()) {
-            let possible = Arch::all().iter().filter(|arch| arch.processor(os).is_some()).map(|arch| arch.name);
-            return Err(unavailable(error(format!("{} has no `{name}`", os.title())).at(span).suggest("", possible)));
+        let names = if is_universal {
+            vec!["arm64", "x86_64"]
+        } else {
+            vec![&*name]
+        };
+        let archs: Vec<&Arch> = names
+            .into_iter()
+            .filter_map(|name| Arch::named_on(name, Some(os)))
+            .collect();
+        let target = Self {
+            os,
+            host,
+            archs,
+            sdk,
+            span,
+        };
+        if (is_universal && os != Os::Macos)
+            || target.archs.iter().any(|arch| arch.processor(os).is_none())
+        {
+            let possible = Arch::all()
+                .iter()
+                .filter(|arch| arch.processor(os).is_some())
+                .map(|arch| &*arch.name);
+            return Err(unavailable(
+                error(format!("{} has no `{name}`", os.title()))
+                    .at(span)
+                    .suggest("", possible),
+            ));
         }
         match implied {
             Some(implied) if implied != target.name() => {
-                let chooser = order.msystem.map_or("iOS", |(msystem, _)| msystem.name);
-                Err(unavailable(error(format!("{chooser} is for {implied}, not `{name}`")).at(span)))
+                let chooser = order.msystem.map_or("iOS", |chosen| &chosen.value.name);
+                Err(unavailable(
+                    error(format!("{chooser} is for {implied}, not `{name}`")).at(span),
+                ))
             }
             _ => Ok(target),
         }
@@ -61,11 +84,15 @@ impl Target {
 
     /// `None` for `universal`.
     pub fn single(&self) -> Option<&'static Arch> {
-        if let [arch] = self.archs[..] { Some(arch) } else { None }
+        if let [arch] = self.archs[..] {
+            Some(arch)
+        } else {
+            None
+        }
     }
 
     pub fn name(&self) -> &'static str {
-        self.single().map_or("universal", |arch| arch.name)
+        self.single().map_or("universal", |arch| &*arch.name)
     }
 
     pub fn is_cross(&self) -> bool {

@@ -1,15 +1,18 @@
 //! The command line.
 
-use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
 
-use crate::report::explain::Term;
+use crate::commands::explain::Term;
 
 /// Expands matrix.toml and workflow templates into GitHub Actions workflows.
 #[derive(Parser)]
-#[command(name = "matrixgen", version, after_help = "Exit codes: 0 fine, 1 workflows are stale, 2 bad input or usage.")]
+#[command(
+    name = "matrixgen",
+    version,
+    after_help = "Exit codes: 0 fine, 1 workflows are stale, 2 bad input or usage."
+)]
 pub struct Arguments {
     /// The project's folder [default: the nearest one upwards that has matrix.toml]
     #[arg(short = 'C', value_name = "DIR", global = true)]
@@ -20,23 +23,6 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    /// Building the parser takes a tenth of a usual run, so the two bare commands that hooks run go without it.
-    pub fn of_this_process() -> Self {
-        let words: Vec<OsString> = std::env::args_os().collect();
-        let command = match &words[..] {
-            [_, word] if word == "generate" => Command::Generate { watch: false, keep_bumps: false },
-            [_, word] if word == "check" => Command::Check,
-            _ => return Self::of_words(words),
-        };
-        Self { directory: None, command }
-    }
-
-    #[inline(never)]
-    fn of_words(words: Vec<OsString>) -> Self {
-        Self::parse_from(words)
-    }
-
-    #[inline(never)]
     pub fn completions(shell: clap_complete::Shell) -> Vec<u8> {
         let mut script = Vec::new();
         clap_complete::generate(shell, &mut Self::command(), "matrixgen", &mut script);
@@ -94,7 +80,7 @@ pub enum Command {
     /// Write a starter matrix and template that fit the repository
     Init {
         /// Also write the check and regenerate workflows, using matrixgen's action from there
-        #[arg(long, value_name = "OWNER/REPO@REF", value_parser = crate::init::parse_action)]
+        #[arg(long, value_name = "OWNER/REPO@REF", value_parser = crate::commands::init::parse_action)]
         action: Option<String>,
     },
     /// Rewrite retired and deprecated runners to their successors in the sources

@@ -1,12 +1,14 @@
 //! `check`.
 
 use super::console::Annotation;
-use super::{Finished, Session, Stop, generate};
+use super::session::Session;
+use super::stop::{Finished, Stop};
+use super::write;
 use crate::diagnostic::{Severity, printable};
-use crate::maintain::actions::differ_only_in_versions;
-use crate::project::Project;
-use crate::report::markup::{self, BOLD, coloured_diff, fenced, markdown, styled};
-use crate::sync::Drift;
+use crate::markup::{self, BOLD, coloured_diff, fenced, markdown, styled};
+use crate::project::load::Project;
+use crate::project::sync::Drift;
+use crate::workflow::pins::differ_only_in_versions;
 
 /// GitHub shows ten error annotations a step, and each file should get one.
 const ANNOTATIONS_PER_FILE: usize = 3;
@@ -18,22 +20,27 @@ const ADOPT: &str = "Only action versions differ. If a bot changed them in the g
                      if you changed them in a template, run `matrixgen generate`.";
 
 pub fn run(session: &Session) -> Finished {
-    let (project, rendered) = session.render_for_good()?;
-    let drifts = generate::drifts(session, &session.disk, project, rendered)?;
+    let (project, rendered) = &session.render(&session.disk)?;
+    let drifts = write::drifts(session, &session.disk, project, rendered)?;
     if drifts.is_empty() {
-        session.console.say(&generate::all_current(rendered));
+        session.console.say(&write::all_current(rendered));
         return Ok(());
     }
     show(session, project, &drifts).and(Err(Stop::Stale))
 }
 
-#[inline(never)]
 fn show(session: &Session, project: &Project, drifts: &[Drift]) -> Finished {
     let console = session.console;
-    let is_bump =
-        |drift: &Drift| matches!(drift, Drift::Stale(workflow, text) if differ_only_in_versions(&workflow.text, text));
-    let advice = if drifts.iter().all(is_bump) { ADOPT } else { GENERATE };
-    let (mut shown, mut summary) = (String::new(), format!("### Workflows are out of date\n\n{advice}\n"));
+    let is_bump = |drift: &Drift| matches!(drift, Drift::Stale(workflow, text) if differ_only_in_versions(&workflow.text, text));
+    let advice = if drifts.iter().all(is_bump) {
+        ADOPT
+    } else {
+        GENERATE
+    };
+    let (mut shown, mut summary) = (
+        String::new(),
+        format!("### Workflows are out of date\n\n{advice}\n"),
+    );
     for drift in drifts {
         let (path, (old, new)) = (drift.path(), drift.texts());
         let (state, annotated) = match drift {
@@ -43,14 +50,31 @@ fn show(session: &Session, project: &Project, drifts: &[Drift]) -> Finished {
         };
         let (title, diff) = (format!("{path} {state}"), markup::diff(old, new, 3));
         let name = printable(path);
-        shown += &format!("{}\n--- a/{name}\n+++ b/{name}\n{}\n", styled(BOLD, &title), coloured_diff(&diff.text, ""));
+        shown += &format!(
+            "{}\n--- a/{name}\n+++ b/{name}\n{}\n",
+            styled(BOLD, &title),
+            coloured_diff(&diff.text, "")
+        );
         let kept = &diff.text[..diff.text.floor_char_boundary(SUMMARY_BYTES / drifts.len())];
-        let remark = if kept.len() < diff.text.len() { "\nThe rest is in the log.\n" } else { "" };
-        summary += &format!("\n#### {}\n\n{}{remark}", markdown(&title), fenced("diff", kept));
+        let remark = if kept.len() < diff.text.len() {
+            "\nThe rest is in the log.\n"
+        } else {
+            ""
+        };
+        summary += &format!(
+            "\n#### {}\n\n{}{remark}",
+            markdown(&title),
+            fenced("diff", kept)
+        );
         for &line in diff.lines.iter().take(ANNOTATIONS_PER_FILE) {
             let message = format!("{title}. {}", if is_bump(drift) { ADOPT } else { GENERATE });
             console.annotate(
-                &Annotation { severity: Severity::Error, path: Some(annotated), range: [(line, 1); 2], message },
+                &Annotation {
+                    severity: Severity::Error,
+                    path: Some(annotated),
+                    range: [(line, 1); 2],
+                    message,
+                },
                 session.disk.root(),
             );
         }

@@ -3,10 +3,10 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::{Finished, Stop};
+use super::stop::{Finished, Stop};
 use crate::diagnostic::{Diagnostics, Outcome, Severity, counted, error, printable};
-use crate::report::markup::fenced;
-use crate::source::Sources;
+use crate::markup::fenced;
+use crate::syntax::source::Sources;
 use crate::workflow::header::from_top;
 
 /// Past this many, more errors only bury the first.
@@ -27,7 +27,9 @@ pub struct Annotation<'a> {
 
 impl Console {
     pub fn from_environment() -> Self {
-        Self { is_on_runner: std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true") }
+        Self {
+            is_on_runner: std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true"),
+        }
     }
 
     /// Output for programs, byte for byte. A reader that has left is no failure, but a full disk is.
@@ -40,7 +42,11 @@ impl Console {
     pub fn json(&self, json: &str) -> Finished {
         let mut safe = String::with_capacity(json.len());
         for char in json.replace("##[", "#\\u0023[").chars() {
-            if char.is_control() && char != '\n' { safe += &format!("\\u{:04x}", char as u32) } else { safe.push(char) }
+            if char.is_control() && char != '\n' {
+                safe += &format!("\\u{:04x}", char as u32)
+            } else {
+                safe.push(char)
+            }
         }
         self.data(safe.as_bytes())
     }
@@ -56,8 +62,13 @@ impl Console {
     }
 
     fn written(&self, result: io::Result<()>) -> Finished {
-        let result =
-            result.or_else(|fault| if fault.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(fault) });
+        let result = result.or_else(|fault| {
+            if fault.kind() == io::ErrorKind::BrokenPipe {
+                Ok(())
+            } else {
+                Err(fault)
+            }
+        });
         self.take(result.map_err(|fault| error(format!("cannot write the output: {fault}"))))
     }
 
@@ -88,13 +99,14 @@ impl Console {
         let has_errors = diagnostics.has_errors();
         let all = diagnostics.into_sorted();
         let mut text = String::new();
-        for own in all.chunk_by(|left, right| left.severity() == right.severity()) {
-            for diagnostic in own.iter().take(MOST_DIAGNOSTICS) {
+        for same_severity in all.chunk_by(|left, right| left.severity() == right.severity()) {
+            for diagnostic in same_severity.iter().take(MOST_DIAGNOSTICS) {
                 text += &format!("{}\n\n", diagnostic.render(sources));
                 let place = diagnostic.place(sources);
                 let source = sources.get(place.file()).filter(|_| self.is_on_runner);
-                let range = source
-                    .map_or([(1, 1); 2], |source| [place.start(), place.end()].map(|offset| source.position(offset)));
+                let range = source.map_or([(1, 1); 2], |source| {
+                    [place.start(), place.end()].map(|offset| source.position(offset))
+                });
                 let message = [diagnostic.title()]
                     .into_iter()
                     .chain(diagnostic.advice())
@@ -102,12 +114,19 @@ impl Console {
                     .collect::<Vec<_>>()
                     .join("\n");
                 self.annotate(
-                    &Annotation { severity: diagnostic.severity(), path: source.map(|own| &*own.path), range, message },
+                    &Annotation {
+                        severity: diagnostic.severity(),
+                        path: source.map(|source| &*source.path),
+                        range,
+                        message,
+                    },
                     root,
                 );
             }
-            let hidden = own.len().saturating_sub(MOST_DIAGNOSTICS);
-            text.extend((hidden > 0).then(|| format!("... and {}.\n\n", counted(hidden, "more message"))));
+            let hidden = same_severity.len().saturating_sub(MOST_DIAGNOSTICS);
+            text.extend(
+                (hidden > 0).then(|| format!("... and {}.\n\n", counted(hidden, "more message"))),
+            );
         }
         if !text.is_empty() {
             let _ = self.write(anstream::stderr(), &text);
@@ -131,7 +150,9 @@ impl Console {
         }
         let data = |text: &str| disarmed(text).replace('%', "%25").replace('\n', "%0A");
         let place = annotation.path.map_or(String::new(), |path| {
-            let file = data(&in_workspace(root, path)).replace(':', "%3A").replace(',', "%2C");
+            let file = data(&in_workspace(root, path))
+                .replace(':', "%3A")
+                .replace(',', "%2C");
             let [(line, column), (last_line, last_column)] = annotation.range;
             let columns = if line == last_line && column < last_column {
                 format!(",col={column},endColumn={last_column}")
@@ -140,37 +161,74 @@ impl Console {
             };
             format!("file={file},line={line},endLine={last_line}{columns},")
         });
-        let level = if annotation.severity == Severity::Error { "error" } else { "warning" };
-        let _ = writeln!(io::stderr(), "::{level} {place}title=matrixgen::{}", data(&annotation.message));
+        let level = if annotation.severity == Severity::Error {
+            "error"
+        } else {
+            "warning"
+        };
+        let _ = writeln!(
+            io::stderr(),
+            "::{level} {place}title=matrixgen::{}",
+            data(&annotation.message)
+        );
     }
 
     /// Adds Markdown to the step's summary. Failing to is not worth failing the step.
     pub fn summarize(&self, markdown: impl FnOnce() -> String) {
         // GitHub drops a summary of over 1 MiB whole.
         const MOST_BYTES: usize = 1_000_000;
-        let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|_| self.is_on_runner) else { return };
+        let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|_| self.is_on_runner)
+        else {
+            return;
+        };
         let text = without_controls(&markdown());
-        let file = std::fs::OpenOptions::new().create(true).append(true).open(path);
-        let _ = file.and_then(|mut file| writeln!(file, "{}", &text[..text.floor_char_boundary(MOST_BYTES)]));
+        let file = std::fs::OpenOptions::new()
+            .create(true)
+            .append(true)
+            .open(path);
+        let _ = file.and_then(|mut file| {
+            writeln!(file, "{}", &text[..text.floor_char_boundary(MOST_BYTES)])
+        });
     }
 }
 
 /// Annotations name files from the top of the workspace.
 fn in_workspace(root: &Path, path: &str) -> String {
-    let workspace = std::env::var_os("GITHUB_WORKSPACE").map(PathBuf::from).and_then(|own| own.canonicalize().ok());
-    let below = workspace.and_then(|workspace| Some(root.strip_prefix(workspace).ok()?.to_owned())).unwrap_or_default();
-    from_top(&below.iter().map(|part| part.to_string_lossy().into_owned()).collect::<Vec<_>>(), path)
+    let workspace = std::env::var_os("GITHUB_WORKSPACE")
+        .map(PathBuf::from)
+        .and_then(|folder| folder.canonicalize().ok());
+    let below = workspace
+        .and_then(|workspace| Some(root.strip_prefix(workspace).ok()?.to_owned()))
+        .unwrap_or_default();
+    from_top(
+        &below
+            .iter()
+            .map(|part| part.to_string_lossy().into_owned())
+            .collect::<Vec<_>>(),
+        path,
+    )
 }
 
 /// The runner takes a line for a command if it starts with `::`, after any blanks, or has `##[` anywhere.
+/// See `ActionCommand.cs` in actions/runner.
 fn disarmed(text: &str) -> String {
     let line = |line: &str| {
         let could_be_command = line.chars().find(char::is_ascii_graphic) == Some(':');
-        format!("{}{}", if could_be_command { "|" } else { "" }, line.replace("##[", "## ["))
+        format!(
+            "{}{}",
+            if could_be_command { "|" } else { "" },
+            line.replace("##[", "## [")
+        )
     };
-    without_controls(text).split_inclusive('\n').map(line).collect()
+    without_controls(text)
+        .split_inclusive('\n')
+        .map(line)
+        .collect()
 }
 
 fn without_controls(text: &str) -> String {
-    text.replace(|char: char| char.is_control() && !matches!(char, '\n' | '\t'), "\u{fffd}")
+    text.replace(
+        |char: char| char.is_control() && !matches!(char, '\n' | '\t'),
+        "\u{fffd}",
+    )
 }

@@ -9,7 +9,7 @@ use tempfile::NamedTempFile;
 use super::git;
 use crate::config;
 use crate::diagnostic::{Diagnostic, Outcome, error};
-use crate::project::{self, Files};
+use crate::project::files::{Files, check_size};
 use crate::workflow::header::from_top;
 
 pub struct Disk {
@@ -35,15 +35,25 @@ impl Disk {
     /// With `may_be_new`, a repository without `matrix.toml` will do.
     pub fn find(directory: Option<&Path>, may_be_new: bool) -> Outcome<Self> {
         let given = directory.unwrap_or(Path::new("."));
-        let start = given
-            .canonicalize()
-            .map_err(|fault| error(format!("cannot open the folder {}: {fault}", given.display())))?;
+        let start = given.canonicalize().map_err(|fault| {
+            error(format!(
+                "cannot open the folder {}: {fault}",
+                given.display()
+            ))
+        })?;
         let has = |folder: &Path, name: &str| folder.join(name).symlink_metadata().is_ok();
         // The search stops at the top of a repository, so that one inside another never changes the outer.
         let is_top = |folder: &&Path| {
-            has(folder, config::FILE_NAME) || has(folder, ".git") || (may_be_new && has(folder, ".github"))
+            has(folder, config::FILE_NAME)
+                || has(folder, ".git")
+                || (may_be_new && has(folder, ".github"))
         };
-        let root = start.ancestors().filter(|_| directory.is_none()).find(is_top).unwrap_or(&start).to_owned();
+        let root = start
+            .ancestors()
+            .filter(|_| directory.is_none())
+            .find(is_top)
+            .unwrap_or(&start)
+            .to_owned();
         if !may_be_new && !has(&root, config::FILE_NAME) {
             let place = if directory.is_some() {
                 format!("in {}", given.display())
@@ -53,14 +63,28 @@ impl Disk {
             return Err(error(format!("there is no {} {place}", config::FILE_NAME))
                 .help("`matrixgen init` starts one, and `matrixgen import` makes one from existing workflows"));
         }
-        let below_top = root.ancestors().find(|folder| has(folder, ".git")).and_then(|top| root.strip_prefix(top).ok());
-        let location = below_top.into_iter().flatten().map(|part| part.to_string_lossy().into_owned()).collect();
-        Ok(Self { root, start, location })
+        let below_top = root
+            .ancestors()
+            .find(|folder| has(folder, ".git"))
+            .and_then(|top| root.strip_prefix(top).ok());
+        let location = below_top
+            .into_iter()
+            .flatten()
+            .map(|part| part.to_string_lossy().into_owned())
+            .collect();
+        Ok(Self {
+            root,
+            start,
+            location,
+        })
     }
 
     /// The top of the repository, or else the project's folder.
     pub fn top(&self) -> &Path {
-        self.root.ancestors().nth(self.location.len()).unwrap_or(&self.root)
+        self.root
+            .ancestors()
+            .nth(self.location.len())
+            .unwrap_or(&self.root)
     }
 
     pub fn root(&self) -> &Path {
@@ -69,15 +93,24 @@ impl Disk {
 
     /// Part by part, since Windows takes no `/` in a canonical path.
     pub fn path(&self, relative: &str) -> PathBuf {
-        from_top(&self.location, relative).split('/').fold(self.top().to_owned(), |path, part| path.join(part))
+        from_top(&self.location, relative)
+            .split('/')
+            .fold(self.top().to_owned(), |path, part| path.join(part))
     }
 
     /// Where a path really leads, which must be inside the project or, if it names a folder above that, the repository.
     fn resolve(&self, path: &Path) -> io::Result<PathBuf> {
-        let existing = path.ancestors().find(|own| own.symlink_metadata().is_ok()).unwrap_or(&self.root);
+        let existing = path
+            .ancestors()
+            .find(|ancestor| ancestor.symlink_metadata().is_ok())
+            .unwrap_or(&self.root);
         let mut resolved = existing.canonicalize()?;
         resolved.extend(path.strip_prefix(existing).unwrap_or(path));
-        let bound = if path.starts_with(&self.root) { &self.root } else { self.top() };
+        let bound = if path.starts_with(&self.root) {
+            &self.root
+        } else {
+            self.top()
+        };
         if !resolved.starts_with(bound) || resolved.starts_with(self.top().join(".git")) {
             return Err(io::Error::other("a symbolic link leads out of the project"));
         }
@@ -90,39 +123,58 @@ impl Disk {
         let failure = |path: &str, change: &Change, fault: io::Error| -> Diagnostic {
             error(format!(
                 "cannot {} {path}: {fault}",
-                if matches!(change, Change::Remove) { "remove" } else { "write" }
+                if matches!(change, Change::Remove) {
+                    "remove"
+                } else {
+                    "write"
+                }
             ))
         };
-        let staged =
-            changes.iter().map(|(path, change)| self.stage(path, change).map_err(|fault| failure(path, change, fault)));
-        for ((path, change), (target, temporary)) in changes.iter().zip(staged.collect::<Outcome<Vec<_>>>()?) {
+        let staged = changes.iter().map(|(path, change)| {
+            self.stage(path, change)
+                .map_err(|fault| failure(path, change, fault))
+        });
+        for ((path, change), (target, temporary)) in
+            changes.iter().zip(staged.collect::<Outcome<Vec<_>>>()?)
+        {
             let done = match temporary {
-                Some(temporary) if matches!(change, Change::Create(_)) => {
-                    temporary.persist_noclobber(target).map_err(|fault| fault.error)
-                }
+                Some(temporary) if matches!(change, Change::Create(_)) => temporary
+                    .persist_noclobber(target)
+                    .map_err(|fault| fault.error),
                 Some(temporary) => temporary.persist(target).map_err(|fault| fault.error),
                 // Another run may have been quicker.
-                None => fs::remove_file(target)
-                    .or_else(|fault| if fault.kind() == ErrorKind::NotFound { Ok(()) } else { Err(fault) }),
+                None => fs::remove_file(target).or_else(|fault| {
+                    if fault.kind() == ErrorKind::NotFound {
+                        Ok(())
+                    } else {
+                        Err(fault)
+                    }
+                }),
             };
             done.map_err(|fault| failure(path, change, fault))?;
         }
         Ok(())
     }
 
-    fn stage(&self, path: &str, change: &Change) -> io::Result<(PathBuf, Option<tempfile::TempPath>)> {
+    fn stage(
+        &self,
+        path: &str,
+        change: &Change,
+    ) -> io::Result<(PathBuf, Option<tempfile::TempPath>)> {
         let path = self.path(path);
         let (Change::Generate(text) | Change::Create(text) | Change::Save(text)) = change else {
             return Ok((
-                self.resolve(path.parent().unwrap_or(&self.root))?.join(path.file_name().unwrap_or_default()),
+                self.resolve(path.parent().unwrap_or(&self.root))?
+                    .join(path.file_name().unwrap_or_default()),
                 None,
             ));
         };
         let target = self.resolve(&path)?;
         let folder = target.parent().unwrap_or(&self.root);
         fs::create_dir_all(folder)?;
-        let mut temporary: NamedTempFile =
-            tempfile::Builder::new().prefix(".matrixgen-").make_in(folder, |own| File::create_new(own))?;
+        let mut temporary: NamedTempFile = tempfile::Builder::new()
+            .prefix(".matrixgen-")
+            .make_in(folder, |temporary_path| File::create_new(temporary_path))?;
         let file = temporary.as_file_mut();
         file.write_all(text.as_bytes())?;
         if let Ok(existing) = fs::metadata(&target) {
@@ -145,25 +197,33 @@ fn unless_absent<T>(result: io::Result<T>) -> io::Result<Option<T>> {
 impl Files for Disk {
     fn read(&self, path: &str) -> io::Result<Option<String>> {
         let path = self.path(path);
-        let Some(metadata) = unless_absent(fs::metadata(&path))? else { return Ok(None) };
+        let Some(metadata) = unless_absent(fs::metadata(&path))? else {
+            return Ok(None);
+        };
         if !metadata.is_file() {
             return Err(io::Error::other("it is not a regular file"));
         }
-        project::check_size(metadata.len())?;
+        check_size(metadata.len())?;
         let mut text = String::new();
         match File::open(path)?.read_to_string(&mut text) {
-            Err(fault) if fault.kind() == ErrorKind::InvalidData => {
-                Err(io::Error::other("it is not UTF-8; save it in that encoding"))
-            }
+            Err(fault) if fault.kind() == ErrorKind::InvalidData => Err(io::Error::other(
+                "it is not UTF-8; save it in that encoding",
+            )),
             read => read.map(|_| Some(text)),
         }
     }
 
     fn list(&self, folder: &str) -> io::Result<Vec<String>> {
         let mut names = Vec::new();
-        for entry in unless_absent(fs::read_dir(self.path(folder)))?.into_iter().flatten() {
+        for entry in unless_absent(fs::read_dir(self.path(folder)))?
+            .into_iter()
+            .flatten()
+        {
             let entry = entry?;
-            names.extend((!entry.file_type()?.is_dir()).then(|| entry.file_name().to_string_lossy().into_owned()));
+            names.extend(
+                (!entry.file_type()?.is_dir())
+                    .then(|| entry.file_name().to_string_lossy().into_owned()),
+            );
         }
         Ok(names)
     }

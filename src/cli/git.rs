@@ -10,8 +10,8 @@ use rustc_hash::FxHashMap;
 
 use crate::diagnostic::{Outcome, error};
 use crate::ordered::IndexMap;
-use crate::project::{Files, check_size};
-use crate::source::normalized;
+use crate::project::files::{Files, check_size};
+use crate::syntax::source::normalized;
 
 /// The object of each file in a folder, by name.
 type Listing = IndexMap<String, String>;
@@ -27,7 +27,15 @@ pub struct Revision<'a> {
 
 impl<'a> Revision<'a> {
     pub fn open(root: &'a Path, location: &'a [String], name: &str) -> Outcome<Self> {
-        let commit = match git(root, &["rev-parse", "--verify", "--end-of-options", &format!("{name}^{{commit}}")]) {
+        let commit = match git(
+            root,
+            &[
+                "rev-parse",
+                "--verify",
+                "--end-of-options",
+                &format!("{name}^{{commit}}"),
+            ],
+        ) {
             Ok(commit) => Some(commit.trim().to_owned()),
             Err(_) if name == "HEAD" && git(root, &["symbolic-ref", "HEAD"]).is_ok() => None,
             Err(fault) => {
@@ -36,22 +44,39 @@ impl<'a> Revision<'a> {
                     .help("name a commit, branch or tag that this clone has"));
             }
         };
-        let objects = Objects::start(root).map_err(|fault| error(format!("cannot run git: {fault}")))?;
-        Ok(Self { root, location, commit, listings: RefCell::default(), objects: objects.into() })
+        let objects =
+            Objects::start(root).map_err(|fault| error(format!("cannot run git: {fault}")))?;
+        Ok(Self {
+            root,
+            location,
+            commit,
+            listings: RefCell::default(),
+            objects: objects.into(),
+        })
     }
 
     fn listing(&self, folder: &str) -> io::Result<Rc<Listing>> {
         if let Some(known) = self.listings.borrow().get(folder) {
             return Ok(known.clone());
         }
-        let Some(commit) = &self.commit else { return Ok(Rc::default()) };
-        let lines = git(self.root, &["ls-tree", "-z", commit, "--", &format!("{folder}/")])?;
+        let Some(commit) = &self.commit else {
+            return Ok(Rc::default());
+        };
+        let lines = git(
+            self.root,
+            &["ls-tree", "-z", commit, "--", &format!("{folder}/")],
+        )?;
         let file = |line: &str| {
             let (about, path) = line.split_once('\t')?;
-            Some((path.rsplit('/').next()?.to_owned(), about.split_once(" blob ")?.1.to_owned()))
+            Some((
+                path.rsplit('/').next()?.to_owned(),
+                about.split_once(" blob ")?.1.to_owned(),
+            ))
         };
         let listing: Rc<Listing> = Rc::new(lines.split('\0').filter_map(file).collect());
-        self.listings.borrow_mut().insert(folder.to_owned(), listing.clone());
+        self.listings
+            .borrow_mut()
+            .insert(folder.to_owned(), listing.clone());
         Ok(listing)
     }
 }
@@ -64,24 +89,41 @@ pub fn is_skipped(root: &Path, path: &str) -> bool {
 /// The file at each revision that has it, with line ends normalized. `:0` is the index, and `:1` to `:3` are the
 /// sides of a merge conflict.
 pub fn versions(root: &Path, path: &str, revisions: &[&str]) -> Vec<String> {
-    let Ok(mut objects) = Objects::start(root) else { return Vec::new() };
-    let texts = revisions.iter().filter_map(|revision| objects.text(&format!("{revision}:./{path}")).ok());
+    let Ok(mut objects) = Objects::start(root) else {
+        return Vec::new();
+    };
+    let texts = revisions
+        .iter()
+        .filter_map(|revision| objects.text(&format!("{revision}:./{path}")).ok());
     texts.map(|text| normalized(&text)).collect()
 }
 
 /// Those of the files in which the last commit to add or remove the text did so.
 pub fn last_to_change(root: &Path, text: &str, paths: [&str; 2]) -> Vec<bool> {
     let last = |paths: &[&str]| {
-        git(root, &[&["log", "-1", "--format=%H", "-S", text, "--"], paths].concat()).unwrap_or_default()
+        git(
+            root,
+            &[&["log", "-1", "--format=%H", "-S", text, "--"], paths].concat(),
+        )
+        .unwrap_or_default()
     };
     let commit = last(&paths);
-    paths.iter().map(|path| !commit.is_empty() && last(&[path]) == commit).collect()
+    paths
+        .iter()
+        .map(|path| !commit.is_empty() && last(&[path]) == commit)
+        .collect()
 }
 
 fn git(root: &Path, arguments: &[&str]) -> io::Result<String> {
-    let output = Command::new("git").current_dir(root).arg("--literal-pathspecs").args(arguments).output()?;
+    let output = Command::new("git")
+        .current_dir(root)
+        .arg("--literal-pathspecs")
+        .args(arguments)
+        .output()?;
     if !output.status.success() {
-        return Err(io::Error::other(String::from_utf8_lossy(&output.stderr).trim().to_owned()));
+        return Err(io::Error::other(
+            String::from_utf8_lossy(&output.stderr).trim().to_owned(),
+        ));
     }
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }
@@ -102,17 +144,31 @@ impl Objects {
             .stdout(Stdio::piped())
             .stderr(Stdio::null())
             .spawn()?;
-        let (requests, replies) = process.stdin.take().zip(process.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
-        Ok(Self { process, requests, replies: BufReader::new(replies) })
+        let (requests, replies) = process
+            .stdin
+            .take()
+            .zip(process.stdout.take())
+            .ok_or(io::ErrorKind::BrokenPipe)?;
+        Ok(Self {
+            process,
+            requests,
+            replies: BufReader::new(replies),
+        })
     }
 
     fn text(&mut self, object: &str) -> io::Result<String> {
         self.requests.write_all(format!("{object}\n").as_bytes())?;
         let mut heading = String::new();
         self.replies.read_line(&mut heading)?;
-        let size: usize = heading.trim().parse().map_err(|_| io::Error::other("this clone does not have it"))?;
+        let size: usize = heading
+            .trim()
+            .parse()
+            .map_err(|_| io::Error::other("this clone does not have it"))?;
         if let Err(fault) = check_size(size as u64) {
-            io::copy(&mut self.replies.by_ref().take(size as u64 + 1), &mut io::sink())?;
+            io::copy(
+                &mut self.replies.by_ref().take(size as u64 + 1),
+                &mut io::sink(),
+            )?;
             return Err(fault);
         }
         // A newline follows the content.
@@ -132,7 +188,10 @@ impl Drop for Objects {
 impl Files for Revision<'_> {
     fn read(&self, path: &str) -> io::Result<Option<String>> {
         let (folder, name) = path.rsplit_once('/').unwrap_or((".", path));
-        self.listing(folder)?.get(name).map(|object| self.objects.borrow_mut().text(object)).transpose()
+        self.listing(folder)?
+            .get(name)
+            .map(|object| self.objects.borrow_mut().text(object))
+            .transpose()
     }
 
     fn list(&self, folder: &str) -> io::Result<Vec<String>> {

@@ -1,10 +1,11 @@
 //! `init`.
 
 use super::disk::Change;
-use super::{Finished, Session};
+use super::session::Session;
+use super::stop::Finished;
+use crate::commands::init;
 use crate::diagnostic::Diagnostics;
-use crate::init;
-use crate::project::Project;
+use crate::project::load::Project;
 
 pub fn run(session: &Session, action: Option<&str>) -> Finished {
     let (disk, console) = (&session.disk, session.console);
@@ -13,9 +14,21 @@ pub fn run(session: &Session, action: Option<&str>) -> Finished {
     session.report(diagnostics, &project.sources)?;
     let starter = console.take(init::plan(disk, &project, action))?;
     console.take(
-        disk.apply(&starter.files.iter().map(|(path, text)| (&**path, Change::Create(text))).collect::<Vec<_>>()),
+        disk.apply(
+            &starter
+                .files
+                .iter()
+                .map(|(path, text)| (&**path, Change::Create(text)))
+                .collect::<Vec<_>>(),
+        ),
     )?;
-    starter.files.iter().for_each(|(path, _)| console.say(&format!("wrote {path}")));
-    starter.kept.iter().for_each(|path| console.say(&format!("kept {path} as it is")));
+    starter
+        .files
+        .iter()
+        .for_each(|(path, _)| console.say(&format!("wrote {path}")));
+    starter
+        .kept
+        .iter()
+        .for_each(|path| console.say(&format!("kept {path} as it is")));
     console.show(&format!("\n{}", starter.advice))
 }

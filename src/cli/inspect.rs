@@ -2,25 +2,41 @@
 
 use super::args::Format;
 use super::git::Revision;
-use super::{Finished, Session};
+use super::session::Session;
+use super::stop::Finished;
+use crate::commands::diff::{self, Medium};
+use crate::commands::explain::{self, Term};
+use crate::commands::list::{graph, grid, listing};
 use crate::diagnostic::{Diagnostics, error};
 use crate::matrix::Matrix;
-use crate::project::{Files, Project, Trial};
-use crate::report::changes_text::{self, Medium};
-use crate::report::explain::{self, Term};
-use crate::report::{changes, graph, grid, inventory, listing};
+use crate::project::files::Files;
+use crate::project::load::Project;
+use crate::project::render::Trial;
+use crate::syntax::source::FileId;
+use crate::workflow::file::Workflow;
 use crate::workflow::header::Author;
-use crate::workflow::{Detail, Workflow};
+use crate::workflow::single_job::Detail;
+use crate::workflow::{changes, inventory};
 
 pub fn list(session: &Session, format: Format, only: Option<&str>) -> Finished {
-    let (project, rendered) = session.render_for_good()?;
+    let (project, rendered) = &session.render(&session.disk)?;
     let matrices: Vec<&Matrix> = match only {
-        Some(name) => session.take(rendered.matrices.find(name), &project.sources)?.into_iter().collect(),
+        Some(name) => session
+            .take(rendered.matrices.find(name), &project.sources)?
+            .into_iter()
+            .collect(),
         None => rendered.matrices.0.values().flatten().collect(),
     };
-    let mut checks = inventory::checks(&rendered.workflows, &rendered.catalogue, Detail::NameAndRunner);
+    let mut checks = inventory::checks(
+        &rendered.workflows,
+        &rendered.catalogue,
+        Detail::NameAndRunner,
+    );
     checks.retain(|check| {
-        only.is_none() || matrices.iter().any(|matrix| check.job.matrix.as_ref() == Some(&matrix.name))
+        only.is_none()
+            || matrices
+                .iter()
+                .any(|matrix| check.job.origin.matrix.as_ref() == Some(&matrix.name))
     });
     let console = session.console;
     match (format, &matrices[..]) {
@@ -28,10 +44,12 @@ pub fn list(session: &Session, format: Format, only: Option<&str>) -> Finished {
         (Format::Json, _) => console.json(&listing::json(&checks, &matrices)),
         (Format::Markdown, _) => console.show(&grid::write(&checks, &matrices)),
         (Format::Mermaid, _) => console.show(&graph::mermaid(&checks)),
-        (Format::Include, [matrix]) => console.json(&session.take(listing::include(matrix), &project.sources)?),
-        (Format::Include, _) => {
-            console.take(Err(error("`--format include` needs `--matrix NAME`").suggest("", rendered.matrices.0.keys())))
+        (Format::Include, [matrix]) => {
+            console.json(&session.take(listing::include(matrix), &project.sources)?)
         }
+        (Format::Include, _) => console
+            .take(Err(error("`--format include` needs `--matrix NAME`")
+                .suggest("", rendered.matrices.0.keys()))),
     }
 }
 
@@ -43,32 +61,55 @@ pub fn explain(session: &Session, terms: &[Term], only: Option<&str>) -> Finishe
     let rendered = project.render(&mut diagnostics);
     if is_readable {
         let known = only.map_or(Ok(None), |name| rendered.matrices.find(name));
-        let text = diagnostics.take(known.and_then(|_| explain::explain(terms, only, &project, &rendered)));
+        let text = diagnostics
+            .take(known.and_then(|_| explain::explain(terms, only, &project, &rendered)));
         session.console.show(&text.unwrap_or_default())?;
     }
     session.report(diagnostics, &project.sources)
 }
 
 pub fn diff(session: &Session, name: &str) -> Finished {
-    let (project, now) = session.render_for_good()?;
-    let revision = session.console.take(Revision::open(session.disk.root(), session.disk.location(), name))?;
-    let Trial { rendered: mut then, diagnostics: faults, .. } = Trial::of(&revision);
+    let (project, now) = &session.render(&session.disk)?;
+    let revision = session.console.take(Revision::open(
+        session.disk.root(),
+        session.disk.location(),
+        name,
+    ))?;
+    let Trial {
+        rendered: mut then,
+        diagnostics: faults,
+        ..
+    } = Trial::of(&revision);
     if faults.has_errors() {
         then.workflows.clear();
     }
     // The files stand in where there were no sources, as before an import, or none that render.
-    let paths = session.console.take(revision.yaml_paths(&project.config.folders.workflows))?;
-    let has = |workflows: &[Workflow], path: &str| workflows.iter().any(|own| own.path == path);
-    let unrendered =
-        paths.iter().filter(|path| !has(&then.workflows, path)).filter_map(|path| revision.source(path).ok()?);
-    let is_ours = |source: &crate::source::Source| {
-        has(&now.workflows, &source.path) || matches!(project.headers.author(source), Author::ThisProject { .. })
+    let paths = session
+        .console
+        .take(revision.yaml_paths(&project.config.folders.workflows))?;
+    let has =
+        |workflows: &[Workflow], path: &str| workflows.iter().any(|workflow| workflow.path == path);
+    let unrendered = paths
+        .iter()
+        .filter(|path| !has(&then.workflows, path))
+        .filter_map(|path| revision.source(path).ok()?);
+    let is_ours = |source: &crate::syntax::source::Source| {
+        has(&now.workflows, &source.path)
+            || matches!(project.headers.author(source), Author::ThisProject { .. })
     };
-    let committed: Vec<Workflow> = unrendered.filter(is_ours).filter_map(|source| Workflow::read(&source)).collect();
+    let committed: Vec<Workflow> = unrendered
+        .filter(is_ours)
+        .filter_map(|source| Workflow::read(&source, FileId::NONE).ok())
+        .collect();
     then.workflows.extend(committed);
 
-    let [before, after] = [&then, now].map(|own| inventory::checks(&own.workflows, &own.catalogue, Detail::Everything));
+    let [before, after] = [&then, now]
+        .map(|side| inventory::checks(&side.workflows, &side.catalogue, Detail::Everything));
     let changes = changes::compare(&before, &after);
-    session.console.summarize(|| changes_text::write(&changes, name, Medium::Markdown));
-    session.console.show(&changes_text::write(&changes, name, Medium::Terminal))
+    session
+        .console
+        .summarize(|| diff::write(&changes, name, Medium::Markdown));
+    session
+        .console
+        .show(&diff::write(&changes, name, Medium::Terminal))
 }

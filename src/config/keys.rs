@@ -1,7 +1,7 @@
 //! Every key of `matrix.toml`. The reader refuses others, and the schema is made from these.
 
 use crate::diagnostic::{Diagnostics, nearest};
-use crate::tree::Map;
+use crate::syntax::tree::Map;
 
 pub struct Key {
     pub name: &'static str,
@@ -29,7 +29,11 @@ pub enum Kind {
 }
 
 const fn key(name: &'static str, kind: Kind, description: &'static str) -> Key {
-    Key { name, kind, description }
+    Key {
+        name,
+        kind,
+        description,
+    }
 }
 
 const TEXTS: Kind = Kind::Several(&Kind::Text);
@@ -37,64 +41,172 @@ const ROWS: Kind = Kind::Several(&Kind::Values);
 const RULES: Kind = Kind::Several(&Kind::Table(RULE));
 
 pub const TOP_LEVEL: &[Key] = &[
-    key("matrix", Kind::Named(&Kind::Table(MATRIX)), "Matrices by name. A job uses one with `strategy.matrix: NAME`."),
-    key("rules", RULES, "Rules for every matrix. They run before a matrix's own."),
-    key("runners", Kind::Named(&Kind::OpenTable(RUNNER)), "Your own runners, and corrections to hosted ones."),
-    key("allow-retired", TEXTS, "Retired or deprecated runner labels that may be used without a message."),
-    key("templates", Kind::Text, "The folder of templates. Default: `.github/templates`."),
-    key("workflows", Kind::Text, "The folder of generated files. Default: `.github/workflows`."),
+    key(
+        "matrix",
+        Kind::Named(&Kind::Table(MATRIX)),
+        "Matrices by name. A job uses one with `strategy.matrix: NAME`.",
+    ),
+    key(
+        "rules",
+        RULES,
+        "Rules for every matrix. They run before a matrix's own.",
+    ),
+    key(
+        "runners",
+        Kind::Named(&Kind::OpenTable(RUNNER)),
+        "Your own runners, and corrections to hosted ones.",
+    ),
+    key(
+        "allow-retired",
+        TEXTS,
+        "Retired or deprecated runner labels that may be used without a message.",
+    ),
+    key(
+        "templates",
+        Kind::Text,
+        "The folder of templates. Default: `.github/templates`.",
+    ),
+    key(
+        "workflows",
+        Kind::Text,
+        "The folder of generated files. Default: `.github/workflows`.",
+    ),
 ];
 
 pub const MATRIX: &[Key] = &[
-    key("extends", Kind::Text, "Start from another matrix's declarations."),
-    key("platforms", ROWS, "Rows of values. A list inside a row multiplies that row."),
-    key("axes", Kind::Values, "Lists, crossed with the rows and each other. The last varies fastest."),
+    key(
+        "extends",
+        Kind::Text,
+        "Start from another matrix's declarations.",
+    ),
+    key(
+        "platforms",
+        ROWS,
+        "Rows of values. A list inside a row multiplies that row.",
+    ),
+    key(
+        "axes",
+        Kind::Values,
+        "Lists, crossed with the rows and each other. The last varies fastest.",
+    ),
     key("exclude", ROWS, "Combinations to leave out, as on GitHub."),
-    key("include", ROWS, "Values to add to matching cells, or further cells, as on GitHub."),
-    key("defaults", Kind::Values, "Values for cells that lack the key."),
+    key(
+        "include",
+        ROWS,
+        "Values to add to matching cells, or further cells, as on GitHub.",
+    ),
+    key(
+        "defaults",
+        Kind::Values,
+        "Values for cells that lack the key.",
+    ),
     key(
         "unavailable",
         Kind::Choice(&["error", "skip"]),
         "What to do with a cell that the catalogue knows cannot exist.",
     ),
     key("rules", RULES, "Rules for this matrix, in order."),
-    key("sample", Kind::Table(SAMPLE), "Run the fewest cells that still cover every combination of a few values."),
-    key("optional", TEXTS, "Paths that a template may read although no cell has them."),
+    key(
+        "sample",
+        Kind::Table(SAMPLE),
+        "Run the fewest cells that still cover every combination of a few values.",
+    ),
+    key(
+        "optional",
+        TEXTS,
+        "Paths that a template may read although no cell has them.",
+    ),
 ];
 
 pub const RULE: &[Key] = &[
-    key("when", Kind::Condition, "An expression that selects cells. Absent means all."),
+    key(
+        "when",
+        Kind::Condition,
+        "An expression that selects cells. Absent means all.",
+    ),
     key("reason", Kind::Text, "Why. Errors and `explain` show it."),
     key("set", Kind::Values, "Values to overwrite."),
-    key("append", Kind::Values, "Values to add to a list, or to text after a space."),
+    key(
+        "append",
+        Kind::Values,
+        "Values to add to a list, or to text after a space.",
+    ),
     key("skip", Kind::Boolean, "Leave the cell out."),
-    key("require", Kind::Condition, "An expression that must hold once all rules have run."),
+    key(
+        "require",
+        Kind::Condition,
+        "An expression that must hold once all rules have run.",
+    ),
 ];
 
 pub const SAMPLE: &[Key] = &[
-    key("strength", Kind::Integer(1, 4), "How many values each covered combination has. Default: 2, every pair."),
-    key("on", TEXTS, "Events on which only the sample runs. Absent: only the sample is generated."),
-    key("keep", Kind::Condition, "An expression that selects cells which are always in the sample."),
+    key(
+        "strength",
+        Kind::Integer(1, 4),
+        "How many values each covered combination has. Default: 2, every pair.",
+    ),
+    key(
+        "on",
+        TEXTS,
+        "Events on which only the sample runs. Absent: only the sample is generated.",
+    ),
+    key(
+        "keep",
+        Kind::Condition,
+        "An expression that selects cells which are always in the sample.",
+    ),
 ];
 
 pub const RUNNER: &[Key] = &[
-    key("runs-on", Kind::Any, "A label, a list of labels or a group. Default: the runner's name."),
+    key(
+        "runs-on",
+        Kind::Any,
+        "A label, a list of labels or a group. Default: the runner's name.",
+    ),
     key("os", Kind::Text, "`linux`, `macos` or `windows`."),
     key("arch", Kind::Text, "The processor, in any usual spelling."),
-    key("compilers", TEXTS, "The compilers that it has. The first is the default."),
+    key(
+        "compilers",
+        TEXTS,
+        "The compilers that it has. The first is the default.",
+    ),
     key("price", Kind::Number, "Dollars per minute."),
 ];
 
 /// The keys of a cell that the catalogue reads.
 pub const CELL: &[Key] = &[
-    key("os", Kind::Any, "A runner label, a `[runners]` name, or `ubuntu`, `macos` or `windows`."),
-    key("arch", Kind::Any, "The processor to build for, in any usual spelling, or `universal` on macOS."),
-    key("compiler", Kind::Any, "`gcc`, `clang`, `apple-clang`, `msvc` or `clang-cl`, with an optional `-VERSION`."),
-    key("host", Kind::Any, "The runner to use, whatever `arch` would pick."),
+    key(
+        "os",
+        Kind::Any,
+        "A runner label, a `[runners]` name, or `ubuntu`, `macos` or `windows`.",
+    ),
+    key(
+        "arch",
+        Kind::Any,
+        "The processor to build for, in any usual spelling, or `universal` on macOS.",
+    ),
+    key(
+        "compiler",
+        Kind::Any,
+        "`gcc`, `clang`, `apple-clang`, `msvc` or `clang-cl`, with an optional `-VERSION`.",
+    ),
+    key(
+        "host",
+        Kind::Any,
+        "The runner to use, whatever `arch` would pick.",
+    ),
     key("container", Kind::Any, "The image to run in."),
-    key("msystem", Kind::Any, "The MSYS2 environment whose compiler to use on Windows."),
+    key(
+        "msystem",
+        Kind::Any,
+        "The MSYS2 environment whose compiler to use on Windows.",
+    ),
     key("sdk", Kind::Any, "`ios` or `ios-simulator`."),
-    key("install", Kind::Any, "`false` if you provide the compiler yourself."),
+    key(
+        "install",
+        Kind::Any,
+        "`false` if you provide the compiler yourself.",
+    ),
 ];
 
 pub fn check(map: &Map, known: &[Key], place: &str, diagnostics: &mut Diagnostics) {
@@ -104,7 +216,10 @@ pub fn check(map: &Map, known: &[Key], place: &str, diagnostics: &mut Diagnostic
         let mut fault = entry.unknown(place, &names);
         if has(TOP_LEVEL, &entry.key) {
             fault = fault.help("this is a top-level setting: move it above the first `[table]`");
-        } else if has(known, "axes") && entry.node.as_list().is_some() && nearest(&entry.key, &names).is_none() {
+        } else if has(known, "axes")
+            && entry.node.as_list().is_some()
+            && nearest(&entry.key, &names).is_none()
+        {
             fault = fault.help(format!("an axis is written `axes.{} = [...]`", entry.key));
         }
         diagnostics.push(fault);

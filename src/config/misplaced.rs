@@ -4,7 +4,7 @@
 
 use super::keys::{self, Key};
 use crate::diagnostic::{Diagnostics, error};
-use crate::tree::{Entry, Map, Node};
+use crate::syntax::tree::{Entry, Map, Node};
 
 pub fn check_matrix(matrix: &Map, all_matrices: &Map, text: &str, diagnostics: &mut Diagnostics) {
     for key in ["axes", "defaults", "platforms", "include", "exclude"] {
@@ -15,15 +15,29 @@ pub fn check_matrix(matrix: &Map, all_matrices: &Map, text: &str, diagnostics: &
     check_rules(matrix.get("rules"), all_matrices, text, diagnostics);
 }
 
-pub fn check_rules(rules: Option<&Node>, all_matrices: &Map, text: &str, diagnostics: &mut Diagnostics) {
+pub fn check_rules(
+    rules: Option<&Node>,
+    all_matrices: &Map,
+    text: &str,
+    diagnostics: &mut Diagnostics,
+) {
     for rule in rules.into_iter().flat_map(Node::items) {
-        for (key, table) in ["set", "append"].into_iter().filter_map(|key| Some((key, rule.get(key)?))) {
+        for (key, table) in ["set", "append"]
+            .into_iter()
+            .filter_map(|key| Some((key, rule.get(key)?)))
+        {
             check_values(table, key, all_matrices, text, diagnostics);
         }
     }
 }
 
-pub fn check_values(table: &Node, table_name: &str, all_matrices: &Map, text: &str, diagnostics: &mut Diagnostics) {
+pub fn check_values(
+    table: &Node,
+    table_name: &str,
+    all_matrices: &Map,
+    text: &str,
+    diagnostics: &mut Diagnostics,
+) {
     let has_header = text[table.span.range()].starts_with('[');
     for entry in table.as_map().into_iter().flat_map(Map::iter) {
         // GitHub's own matrices have these two among their axes, so people write them there in any form.
@@ -37,19 +51,36 @@ pub fn check_values(table: &Node, table_name: &str, all_matrices: &Map, text: &s
         } else {
             continue;
         };
-        let title = format!("`{}` is a setting, but here it would be a value of `{table_name}`", entry.key);
-        diagnostics
-            .push(error(title).at(entry.key_span).help(help).help("if it is meant as a value, give it another name"));
+        let title = format!(
+            "`{}` is a setting, but here it would be a value of `{table_name}`",
+            entry.key
+        );
+        diagnostics.push(
+            error(title)
+                .at(entry.key_span)
+                .help(help)
+                .help("if it is meant as a value, give it another name"),
+        );
     }
 }
 
 fn is_filter(entry: &Entry) -> bool {
-    let is_named_so = ["include", "exclude"].iter().any(|name| name.eq_ignore_ascii_case(&entry.key));
-    is_named_so && entry.node.items().iter().all(|item| item.as_map().is_some())
+    let is_named_so = ["include", "exclude"]
+        .iter()
+        .any(|name| name.eq_ignore_ascii_case(&entry.key));
+    is_named_so
+        && entry
+            .node
+            .items()
+            .iter()
+            .all(|item| item.as_map().is_some())
 }
 
 fn has_only(node: &Node, known: &[Key]) -> bool {
-    node.as_map().is_some_and(|map| map.keys().all(|name| known.iter().any(|key| key.name == &**name)))
+    node.as_map().is_some_and(|map| {
+        map.keys()
+            .all(|name| known.iter().any(|key| key.name == &**name))
+    })
 }
 
 fn is_matrix_setting(Entry { key, node, .. }: &Entry, all_matrices: &Map) -> bool {
@@ -58,7 +89,9 @@ fn is_matrix_setting(Entry { key, node, .. }: &Entry, all_matrices: &Map) -> boo
         "sample" => has_only(node, keys::SAMPLE),
         "rules" => node.items().iter().all(|rule| has_only(rule, keys::RULE)),
         "unavailable" => matches!(node.as_str(), Some("skip" | "error")),
-        "extends" => node.as_str().is_some_and(|name| all_matrices.find(name).is_some()),
+        "extends" => node
+            .as_str()
+            .is_some_and(|name| all_matrices.find(name).is_some()),
         _ => false,
     }
 }

@@ -6,8 +6,9 @@ use super::declaration::cell_values;
 use super::keys;
 use crate::diagnostic::{Diagnostic, Diagnostics, Outcome, error};
 use crate::expr::{Condition, Uses};
-use crate::source::Span;
-use crate::tree::{Entry, Map, Node, same_text};
+use crate::syntax::caseless::same_text;
+use crate::syntax::source::Span;
+use crate::syntax::tree::{Entry, Map, Node};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Effect {
@@ -29,7 +30,9 @@ impl Rule {
     pub(super) fn read_all(node: Option<&Node>, diagnostics: &mut Diagnostics) -> Vec<Rc<Self>> {
         let mut rules = Vec::new();
         for item in node.map_or(&[][..], Node::items) {
-            let Some(map) = diagnostics.take(item.expect_map("a rule")) else { continue };
+            let Some(map) = diagnostics.take(item.expect_map("a rule")) else {
+                continue;
+            };
             let errors = diagnostics.error_count();
             keys::check(map, keys::RULE, "a rule", diagnostics);
             if diagnostics.error_count() == errors {
@@ -39,7 +42,6 @@ impl Rule {
         rules
     }
 
-    #[inline(never)]
     fn read(map: &Map, span: Span) -> Outcome<Self> {
         let mut writes = Vec::new();
         for entry in map.iter() {
@@ -50,7 +52,10 @@ impl Rule {
             };
             let values = cell_values(&entry.node)?;
             for written in values.expect_map(&format!("`{}`", entry.key))?.iter() {
-                if keys::CELL.iter().any(|key| same_text(key.name, &written.key)) {
+                if keys::CELL
+                    .iter()
+                    .any(|key| same_text(key.name, &written.key))
+                {
                     return Err(error(format!("a rule cannot write `{}`", written.key))
                         .at(written.key_span)
                         .note("the catalogue reads this key before rules run")
@@ -61,20 +66,35 @@ impl Rule {
         }
         let rule = Self {
             span: map.get("when").map_or(span, |when| when.span),
-            when: map.get("when").map_or(Ok(Condition::ABSENT), Condition::parse_filled)?,
-            reason: map.get("reason").map(|reason| reason.expect_text("`reason`").cloned()).transpose()?,
+            when: map
+                .get("when")
+                .map_or(Ok(Condition::ABSENT), Condition::parse_filled)?,
+            reason: map
+                .get("reason")
+                .map(|reason| reason.expect_text("`reason`").cloned())
+                .transpose()?,
             writes,
-            skips: map.get("skip").map_or(Ok(false), |skip| skip.expect_bool("`skip`"))?,
-            require: map.get("require").map(Condition::parse_filled).transpose()?,
+            skips: map
+                .get("skip")
+                .map_or(Ok(false), |skip| skip.expect_bool("`skip`"))?,
+            require: map
+                .get("require")
+                .map(Condition::parse_filled)
+                .transpose()?,
         };
         if rule.writes.is_empty() && rule.require.is_none() && map.get("skip").is_none() {
-            return Err(error("this rule does nothing").at(span).help("add `set`, `append`, `skip` or `require`"));
+            return Err(error("this rule does nothing")
+                .at(span)
+                .help("add `set`, `append`, `skip` or `require`"));
         }
         Ok(rule)
     }
 
     pub fn reads_facts(&self) -> bool {
-        [&self.when].into_iter().chain(&self.require).any(|condition| condition.expr.uses().meets(Uses::FACTS))
+        [&self.when]
+            .into_iter()
+            .chain(&self.require)
+            .any(|condition| condition.expr.uses().meets(Uses::FACTS))
     }
 
     pub fn add_reason(&self, diagnostic: Diagnostic) -> Diagnostic {

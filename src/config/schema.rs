@@ -4,10 +4,13 @@ use serde_json::{Value as Json, json};
 
 use super::keys::{self, Key, Kind};
 
-#[inline(never)]
 pub fn schema() -> Json {
-    let mut schema = json!({ "$schema": "http://json-schema.org/draft-07/schema#", "title": super::FILE_NAME });
-    schema.as_object_mut().into_iter().for_each(|all| all.extend(table(keys::TOP_LEVEL, false)));
+    let mut schema =
+        json!({ "$schema": "http://json-schema.org/draft-07/schema#", "title": super::FILE_NAME });
+    schema
+        .as_object_mut()
+        .into_iter()
+        .for_each(|all| all.extend(table(keys::TOP_LEVEL, false)));
     schema["definitions"] = json!({ "values": table(keys::CELL, true) });
     schema
 }
@@ -23,7 +26,10 @@ fn table(keys: &[Key], is_open: bool) -> serde_json::Map<String, Json> {
         ("properties", keys.iter().map(property).collect()),
         ("additionalProperties", is_open.into()),
     ];
-    fields.into_iter().map(|(name, value)| (name.to_owned(), value)).collect()
+    fields
+        .into_iter()
+        .map(|(name, value)| (name.to_owned(), value))
+        .collect()
 }
 
 fn of(kind: &Kind) -> Json {
@@ -33,9 +39,13 @@ fn of(kind: &Kind) -> Json {
         Kind::Boolean => json!({ "type": "boolean" }),
         Kind::Number => json!({ "type": "number", "minimum": 0 }),
         Kind::Condition => json!({ "type": ["string", "boolean"] }),
-        Kind::Integer(least, most) => json!({ "type": "integer", "minimum": least, "maximum": most }),
+        Kind::Integer(least, most) => {
+            json!({ "type": "integer", "minimum": least, "maximum": most })
+        }
         Kind::Choice(words) => json!({ "enum": words }),
-        Kind::Several(item) => json!({ "anyOf": [{ "type": "array", "items": of(item) }, of(item)] }),
+        Kind::Several(item) => {
+            json!({ "anyOf": [{ "type": "array", "items": of(item) }, of(item)] })
+        }
         // In this draft, a description beside a bare `$ref` would be ignored.
         Kind::Values => json!({ "allOf": [{ "$ref": "#/definitions/values" }] }),
         Kind::Table(keys) => table(keys, false).into(),

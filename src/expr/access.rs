@@ -2,7 +2,8 @@
 
 use super::ast::{Access, Expr};
 use super::compare::to_number;
-use crate::tree::{Value, same_text};
+use crate::syntax::caseless::same_text;
+use crate::syntax::tree::Value;
 
 impl Access {
     /// The access written `[index]`.
@@ -48,7 +49,11 @@ impl Expr {
     /// `None` when only the runner can take the step.
     fn step(&self, access: &Access) -> Option<Self> {
         if let Some(list) = self.filtered() {
-            let selections: Option<Vec<Vec<Self>>> = list.members()?.iter().map(|item| item.select(access)).collect();
+            let selections: Option<Vec<Vec<Self>>> = list
+                .members()?
+                .iter()
+                .map(|item| item.select(access))
+                .collect();
             return Some(Self::filter_result(selections?.concat()));
         }
         let mut selected = self.select(access)?;
@@ -66,7 +71,12 @@ impl Expr {
     /// The items of a list or the values of a map; none for a scalar.
     pub(super) fn members(&self) -> Option<Vec<Self>> {
         match self {
-            Self::Literal(value) => Some(value.children().map(|child| Self::Literal(child.value.clone())).collect()),
+            Self::Literal(value) => Some(
+                value
+                    .children()
+                    .map(|child| Self::Literal(child.value.clone()))
+                    .collect(),
+            ),
             Self::List(items) => Some(items.clone()),
             Self::Map(entries) => Some(entries.iter().map(|(_, item)| item.clone()).collect()),
             _ => None,
@@ -75,23 +85,27 @@ impl Expr {
 
     /// The members that one access picks.
     fn select(&self, access: &Access) -> Option<Vec<Self>> {
-        if *access == Access::Every || matches!(self, Self::Literal(value) if !value.is_collection()) {
+        if *access == Access::Every
+            || matches!(self, Self::Literal(value) if !value.is_collection())
+        {
             return self.members();
         }
         let index = access.known_index()?;
-        let position = Some(to_number(&index)).filter(|number| *number >= 0.0).map(|number| number as usize);
+        let position = Some(to_number(&index))
+            .filter(|number| *number >= 0.0)
+            .map(|number| number as usize);
         let key = (!index.is_collection()).then(|| index.to_text());
         let found = match self {
-            Self::Literal(Value::List(items)) => {
-                position.and_then(|at| items.get(at)).map(|item| Self::Literal(item.value.clone()))
-            }
-            Self::Literal(Value::Map(map)) => {
-                key.and_then(|key| map.find(&key)).map(|item| Self::Literal(item.value.clone()))
-            }
+            Self::Literal(Value::List(items)) => position
+                .and_then(|at| items.get(at))
+                .map(|item| Self::Literal(item.value.clone())),
+            Self::Literal(Value::Map(map)) => key
+                .and_then(|key| map.find(&key))
+                .map(|item| Self::Literal(item.value.clone())),
             Self::List(items) => position.and_then(|at| items.get(at)).cloned(),
-            Self::Map(entries) => {
-                key.and_then(|key| entries.iter().find(|(own, _)| same_text(own, &key))).map(|(_, item)| item.clone())
-            }
+            Self::Map(entries) => key
+                .and_then(|key| entries.iter().find(|(name, _)| same_text(name, &key)))
+                .map(|(_, item)| item.clone()),
             _ => return None,
         };
         Some(found.into_iter().collect())

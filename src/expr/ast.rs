@@ -3,7 +3,8 @@
 use std::rc::Rc;
 
 use crate::limits::github;
-use crate::tree::{Entry, Map, Node, Value, same_text};
+use crate::syntax::caseless::same_text;
+use crate::syntax::tree::{Entry, Map, Node, Value};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Expr {
@@ -143,16 +144,25 @@ impl Uses {
     }
 
     pub fn names(self) -> Vec<&'static str> {
-        let contexts = Context::ALL.iter().filter(|&&context| self.has(context)).map(|context| context.name());
-        let functions =
-            Function::ALL.iter().filter(|function| self.meets(function.uses())).map(|function| function.name());
+        let contexts = Context::ALL
+            .iter()
+            .filter(|&&context| self.has(context))
+            .map(|context| context.name());
+        let functions = Function::ALL
+            .iter()
+            .filter(|function| self.meets(function.uses()))
+            .map(|function| function.name());
         contexts.chain(functions).collect()
     }
 }
 
 impl Access {
     pub fn key(&self) -> Option<&Rc<str>> {
-        if let Self::Key(key) = self { Some(key) } else { None }
+        if let Self::Key(key) = self {
+            Some(key)
+        } else {
+            None
+        }
     }
 
     pub fn is(&self, name: &str) -> bool {
@@ -168,13 +178,18 @@ impl Expr {
     }
 
     pub fn read(context: Context, keys: &[&str]) -> Self {
-        Self::Read(context, keys.iter().map(|&key| Access::Key(key.into())).collect())
+        Self::Read(
+            context,
+            keys.iter().map(|&key| Access::Key(key.into())).collect(),
+        )
     }
 
     /// What a dotted key means outside an expression: a fact if it looks like one, and otherwise a cell's value.
     pub fn of_cell(key: &str) -> Self {
         let keys: Vec<&str> = key.split('.').collect();
-        match Context::named(keys[0]).filter(|own| keys.len() > 1 && (own.is_fact() || *own == Context::Matrix)) {
+        match Context::named(keys[0])
+            .filter(|context| keys.len() > 1 && (context.is_fact() || *context == Context::Matrix))
+        {
             Some(context) => Self::read(context, &keys[1..]),
             None => Self::read(Context::Matrix, &keys),
         }
@@ -205,12 +220,17 @@ impl Expr {
     }
 
     pub fn list(items: Vec<Self>) -> Self {
-        let known: Option<Vec<Node>> = items.iter().map(|item| item.known().cloned().map(Node::new)).collect();
+        let known: Option<Vec<Node>> = items
+            .iter()
+            .map(|item| item.known().cloned().map(Node::new))
+            .collect();
         known.map_or(Self::List(items), Self::literal)
     }
 
     pub fn map(entries: Vec<(Rc<str>, Self)>) -> Self {
-        let entry = |(key, item): &(Rc<str>, Self)| Some(Entry::new(key.clone(), Node::new(item.known()?.clone())));
+        let entry = |(key, item): &(Rc<str>, Self)| {
+            Some(Entry::new(key.clone(), Node::new(item.known()?.clone())))
+        };
         let known: Option<Vec<Entry>> = entries.iter().map(entry).collect();
         known.map_or(Self::Map(entries), |entries| Self::literal(Map(entries)))
     }
@@ -227,12 +247,19 @@ impl Expr {
     }
 
     pub fn known(&self) -> Option<&Value> {
-        if let Self::Literal(value) = self.filtered().unwrap_or(self) { Some(value) } else { None }
+        if let Self::Literal(value) = self.filtered().unwrap_or(self) {
+            Some(value)
+        } else {
+            None
+        }
     }
 
     pub fn is_collection(&self) -> bool {
         let plain = self.filtered().unwrap_or(self);
-        matches!(plain, Self::List(_) | Self::Map(_) | Self::Literal(Value::List(_) | Value::Map(_)))
+        matches!(
+            plain,
+            Self::List(_) | Self::Map(_) | Self::Literal(Value::List(_) | Value::Map(_))
+        )
     }
 
     /// Whether the result is a real boolean, whatever the runner supplies.
@@ -242,7 +269,10 @@ impl Expr {
             Self::Chain(_, operands) => operands.iter().all(Self::is_boolean),
             Self::Call(function, _) => {
                 function.uses() == Uses::STATUS
-                    || matches!(function, Function::Contains | Function::StartsWith | Function::EndsWith)
+                    || matches!(
+                        function,
+                        Function::Contains | Function::StartsWith | Function::EndsWith
+                    )
             }
             _ => false,
         }
@@ -252,7 +282,9 @@ impl Expr {
         let mut path: &[Access] = &[];
         match self {
             Self::Literal(_) => {}
-            Self::List(items) | Self::Chain(_, items) | Self::Call(_, items) => items.iter().for_each(&mut *visit),
+            Self::List(items) | Self::Chain(_, items) | Self::Call(_, items) => {
+                items.iter().for_each(&mut *visit)
+            }
             Self::Map(entries) => entries.iter().for_each(|(_, item)| visit(item)),
             Self::Read(_, accesses) => path = accesses,
             Self::Index(base, accesses) => {
@@ -283,7 +315,7 @@ impl Expr {
     }
 
     /// Whether it reads `CONTEXT.NAME`.
-    pub fn reads(&self, context: Context, name: &str) -> bool {
+    pub fn reads_key(&self, context: Context, name: &str) -> bool {
         self.any(|part| matches!(part, Self::Read(read, path) if *read == context && path.first().is_some_and(|key| key.is(name))))
     }
 
@@ -311,10 +343,14 @@ impl Expr {
     pub fn outcomes(&self) -> Vec<&Self> {
         match self {
             Self::Chain(Logic::Or, operands) => operands.iter().flat_map(Self::outcomes).collect(),
-            Self::Chain(Logic::And, operands) => operands.last().map_or_else(Vec::new, Self::outcomes),
-            Self::Call(Function::Case, arguments) => {
-                arguments.chunks(2).filter_map(<[Self]>::last).flat_map(Self::outcomes).collect()
+            Self::Chain(Logic::And, operands) => {
+                operands.last().map_or_else(Vec::new, Self::outcomes)
             }
+            Self::Call(Function::Case, arguments) => arguments
+                .chunks(2)
+                .filter_map(<[Self]>::last)
+                .flat_map(Self::outcomes)
+                .collect(),
             _ => vec![self],
         }
     }

@@ -4,8 +4,9 @@ use std::cmp::Ordering;
 use std::rc::Rc;
 
 use super::ast::Comparison;
-use crate::number;
-use crate::tree::{Value, fold_case, same_text};
+use crate::syntax::caseless::{fold_case, same_text};
+use crate::syntax::number;
+use crate::syntax::tree::Value;
 
 pub fn is_truthy(value: &Value) -> bool {
     match value {

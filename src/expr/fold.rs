@@ -6,7 +6,7 @@ use super::ast::{Access, Context, Expr, Function, Logic, Uses};
 use super::compare::is_truthy;
 use super::functions;
 use crate::diagnostic::{Outcome, error};
-use crate::tree::Value;
+use crate::syntax::tree::Value;
 
 /// What is known when generating. `Ok(None)` leaves the matter to the runner.
 pub trait Scope {
@@ -47,7 +47,11 @@ pub struct Folder<'a> {
 
 impl<'a> Folder<'a> {
     pub fn new(scope: &'a dyn Scope) -> Self {
-        Self { scope, changed: false, guarded: false }
+        Self {
+            scope,
+            changed: false,
+            guarded: false,
+        }
     }
 
     /// `None` when the expression has nothing to do with the scope. Its mistakes are then GitHub's to find.
@@ -58,7 +62,11 @@ impl<'a> Folder<'a> {
     ) -> Outcome<Option<Expr>> {
         let mut folder = Self::new(scope);
         let folded = fold(&mut folder);
-        if folder.changed || expr.uses().meets(scope.removes()) { folded.map(Some) } else { Ok(None) }
+        if folder.changed || expr.uses().meets(scope.removes()) {
+            folded.map(Some)
+        } else {
+            Ok(None)
+        }
     }
 
     pub fn value(&mut self, expr: &Expr) -> Outcome<Expr> {
@@ -84,14 +92,21 @@ impl<'a> Folder<'a> {
             Expr::Literal(_) => expr.clone(),
             Expr::List(items) => Expr::list(self.values(items)?),
             Expr::Map(entries) => Expr::map(
-                entries.iter().map(|(key, item)| Ok((key.clone(), self.value(item)?))).collect::<Outcome<_>>()?,
+                entries
+                    .iter()
+                    .map(|(key, item)| Ok((key.clone(), self.value(item)?)))
+                    .collect::<Outcome<_>>()?,
             ),
             Expr::Read(context, path) => {
                 let path = self.path(path)?;
-                let answer = self.supplied(self.scope.read(*context, &path)).map_err(|fault| fault.word(expr))?;
+                let answer = self
+                    .supplied(self.scope.read(*context, &path))
+                    .map_err(|fault| fault.word(expr))?;
                 match answer {
                     // A value's own `a && 'x' || ''` is simpler too where only its truth matters.
-                    Some(chain @ Expr::Chain(..)) if truth_only => Folder::new(&Unbound).truth(&chain).unwrap_or(chain),
+                    Some(chain @ Expr::Chain(..)) if truth_only => {
+                        Folder::new(&Unbound).truth(&chain).unwrap_or(chain)
+                    }
                     Some(value) => value,
                     None => Expr::Read(*context, path),
                 }
@@ -108,11 +123,15 @@ impl<'a> Folder<'a> {
                     None => Expr::compare(*comparison, left, right),
                 }
             }
-            Expr::Chain(logic, operands) => self.keeping_guard(|folder| folder.chain(*logic, operands, truth_only))?,
-            Expr::Call(Function::Case, arguments) => self.keeping_guard(|folder| folder.case(arguments))?,
-            Expr::Call(function, arguments) => {
-                self.call(*function, arguments).map_err(|fault| fault.word(function.name()))?
+            Expr::Chain(logic, operands) => {
+                self.keeping_guard(|folder| folder.chain(*logic, operands, truth_only))?
             }
+            Expr::Call(Function::Case, arguments) => {
+                self.keeping_guard(|folder| folder.case(arguments))?
+            }
+            Expr::Call(function, arguments) => self
+                .call(*function, arguments)
+                .map_err(|fault| fault.word(function.name()))?,
         })
     }
 
@@ -121,7 +140,10 @@ impl<'a> Folder<'a> {
     }
 
     fn path(&mut self, path: &Rc<[Access]>) -> Outcome<Rc<[Access]>> {
-        if !path.iter().any(|access| matches!(access, Access::Computed(_))) {
+        if !path
+            .iter()
+            .any(|access| matches!(access, Access::Computed(_)))
+        {
             return Ok(path.clone());
         }
         let fold = |access: &Access| match access {
@@ -146,7 +168,7 @@ impl<'a> Folder<'a> {
             let is_last = position + 1 == operands.len();
             let operand = self.fold(operand, truth_only)?;
             let Some(truth) = known_truth(&operand) else {
-                let ends_the_chain = matches!(&operand, Expr::Chain(own, inner) if *own == logic && inner.last().and_then(known_truth) == Some(deciding));
+                let ends_the_chain = matches!(&operand, Expr::Chain(inner_logic, inner) if *inner_logic == logic && inner.last().and_then(known_truth) == Some(deciding));
                 self.guarded = true;
                 kept.push(operand);
                 if ends_the_chain { break } else { continue }
@@ -154,7 +176,8 @@ impl<'a> Folder<'a> {
             if truth != deciding && !is_last {
                 continue;
             }
-            let is_boolean = truth_only || (operand.is_boolean() && kept.iter().all(Expr::is_boolean));
+            let is_boolean =
+                truth_only || (operand.is_boolean() && kept.iter().all(Expr::is_boolean));
             if kept.is_empty() || (is_boolean && truth == deciding) {
                 return Ok(operand);
             }
@@ -178,9 +201,12 @@ impl<'a> Folder<'a> {
                     break;
                 }
                 Some(other) if !self.guarded => {
-                    return Err(error(format!("a condition of `case` must be a boolean, not {}", other.kind()))
-                        .word(&pair[0])
-                        .help("compare it with something, or write `!!` before it"));
+                    return Err(error(format!(
+                        "a condition of `case` must be a boolean, not {}",
+                        other.kind()
+                    ))
+                    .word(&pair[0])
+                    .help("compare it with something, or write `!!` before it"));
                 }
                 _ => {
                     self.guarded = true;
@@ -200,9 +226,13 @@ impl<'a> Folder<'a> {
         let arguments = self.values(arguments)?;
         match functions::apply(function, &arguments) {
             Ok(Some(result)) => Ok(result),
-            Ok(None) if function == Function::Satisfies && self.scope.removes().meets(Uses::SATISFIES) => {
-                Err(error("`satisfies` must be decided when generating")
-                    .help("give it cell values, facts or literals: the runner has no such function"))
+            Ok(None)
+                if function == Function::Satisfies
+                    && self.scope.removes().meets(Uses::SATISFIES) =>
+            {
+                Err(error("`satisfies` must be decided when generating").help(
+                    "give it cell values, facts or literals: the runner has no such function",
+                ))
             }
             // Only `fromJSON` is commonly guarded against its own failure.
             Err(fault) if !self.guarded || function != Function::FromJson => Err(fault),
@@ -212,5 +242,9 @@ impl<'a> Folder<'a> {
 }
 
 fn known_truth(expr: &Expr) -> Option<bool> {
-    if expr.is_collection() { Some(true) } else { expr.known().map(is_truthy) }
+    if expr.is_collection() {
+        Some(true)
+    } else {
+        expr.known().map(is_truthy)
+    }
 }

@@ -23,7 +23,10 @@ pub(super) fn segments(mut pattern: &str, arguments: usize) -> Option<Vec<Segmen
         }
         let (inside, after) = rest.strip_prefix('{')?.split_once('}')?;
         let digits = inside.strip_suffix(':').unwrap_or(inside);
-        let index: usize = digits.parse().ok().filter(|&index| index < arguments && !digits.starts_with('+'))?;
+        let index: usize = digits
+            .parse()
+            .ok()
+            .filter(|&index| index < arguments && !digits.starts_with('+'))?;
         segments.extend([Segment::Words(words), Segment::Argument(index)]);
         pattern = after;
     }
@@ -39,7 +42,10 @@ pub(super) fn collection_in_text() -> Diagnostic {
 
 pub(super) fn check_length(bytes: usize) -> Outcome<()> {
     if bytes > limits::TEXT_BYTES {
-        return Err(error(format!("this makes text longer than the limit of {} bytes", limits::TEXT_BYTES)));
+        return Err(error(format!(
+            "this makes text longer than the limit of {} bytes",
+            limits::TEXT_BYTES
+        )));
     }
     Ok(())
 }
@@ -55,15 +61,23 @@ impl Pattern {
     pub fn words(&mut self, words: &str) {
         for part in words.split_inclusive(['{', '}']) {
             self.pattern.push_str(part);
-            self.pattern.extend(part.chars().next_back().filter(|last| matches!(last, '{' | '}')));
+            self.pattern.extend(
+                part.chars()
+                    .next_back()
+                    .filter(|last| matches!(last, '{' | '}')),
+            );
         }
     }
 
     pub fn argument(&mut self, argument: &Expr) {
-        let position = self.arguments.iter().position(|earlier| earlier == argument).unwrap_or_else(|| {
-            self.arguments.push(argument.clone());
-            self.arguments.len() - 1
-        });
+        let position = self
+            .arguments
+            .iter()
+            .position(|earlier| earlier == argument)
+            .unwrap_or_else(|| {
+                self.arguments.push(argument.clone());
+                self.arguments.len() - 1
+            });
         let _ = write!(self.pattern, "{{{position}}}");
     }
 
@@ -91,7 +105,9 @@ pub(super) fn apply(pattern: &str, arguments: &[Expr]) -> Outcome<Expr> {
     for segment in segments {
         match segment {
             Segment::Words(words) => result.words(words),
-            Segment::Argument(index) if arguments[index].is_collection() => return Err(collection_in_text()),
+            Segment::Argument(index) if arguments[index].is_collection() => {
+                return Err(collection_in_text());
+            }
             Segment::Argument(index) => match arguments[index].known() {
                 Some(value) => result.words(&value.to_text()),
                 None => result.argument(&arguments[index]),
@@ -119,18 +135,30 @@ impl Expr {
     pub fn is_never_empty(&self) -> bool {
         match self {
             Self::Literal(value) => !value.is_empty_text(),
-            Self::Chain(super::Logic::Or, operands) if operands.last().is_some_and(Self::is_never_empty) => true,
+            Self::Chain(super::Logic::Or, operands)
+                if operands.last().is_some_and(Self::is_never_empty) =>
+            {
+                true
+            }
             _ => {
                 let has_words = |segment: &Segment| matches!(segment, Segment::Words(words) if !words.is_empty());
-                self.is_boolean() || self.format_parts().is_some_and(|(segments, _)| segments.iter().any(has_words))
+                self.is_boolean()
+                    || self
+                        .format_parts()
+                        .is_some_and(|(segments, _)| segments.iter().any(has_words))
             }
         }
     }
 
     /// The segments and arguments, if this is a `format()` call with a known pattern.
     pub(super) fn format_parts(&self) -> Option<(Vec<Segment<'_>>, &[Self])> {
-        let Self::Call(Function::Format, arguments) = self else { return None };
+        let Self::Call(Function::Format, arguments) = self else {
+            return None;
+        };
         let (pattern, arguments) = arguments.split_first()?;
-        Some((segments(pattern.known()?.as_str()?, arguments.len())?, arguments))
+        Some((
+            segments(pattern.known()?.as_str()?, arguments.len())?,
+            arguments,
+        ))
     }
 }

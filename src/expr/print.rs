@@ -5,8 +5,8 @@ use std::fmt::{self, Display, Formatter};
 use super::ast::{Access, Comparison, Expr, Function, Logic};
 use super::format::Pattern;
 use super::parse::is_name;
-use crate::number;
-use crate::tree::Value;
+use crate::syntax::number;
+use crate::syntax::tree::Value;
 
 const POSTFIX: u8 = 6;
 
@@ -25,7 +25,11 @@ impl Expr {
     }
 
     fn write_operand(&self, out: &mut Formatter, least: u8) -> fmt::Result {
-        if self.precedence() < least { write!(out, "({self})") } else { self.fmt(out) }
+        if self.precedence() < least {
+            write!(out, "({self})")
+        } else {
+            self.fmt(out)
+        }
     }
 
     /// The language has no list or map literals, so they are written as JSON with holes.
@@ -84,12 +88,17 @@ impl Display for Expr {
                 write!(out, " {} ", comparison.name())?;
                 sides[1].write_operand(out, self.precedence() + 1)
             }
-            Self::Chain(logic, operands) => operands.iter().enumerate().try_for_each(|(position, operand)| {
-                if position > 0 {
-                    out.write_str(if *logic == Logic::And { " && " } else { " || " })?;
-                }
-                operand.write_operand(out, self.precedence())
-            }),
+            Self::Chain(logic, operands) => {
+                operands
+                    .iter()
+                    .enumerate()
+                    .try_for_each(|(position, operand)| {
+                        if position > 0 {
+                            out.write_str(if *logic == Logic::And { " && " } else { " || " })?;
+                        }
+                        operand.write_operand(out, self.precedence())
+                    })
+            }
             Self::Call(function, arguments) => {
                 write!(out, "{}(", function.name())?;
                 for (position, argument) in arguments.iter().enumerate() {

@@ -13,7 +13,7 @@ use super::format::{Segment, check_length, collection_in_text};
 use super::parse::parse;
 use crate::diagnostic::{Outcome, error};
 use crate::limits::github;
-use crate::tree::{Entry, Map, Node, Value, has_expression};
+use crate::syntax::tree::{Entry, Map, Node, Value, has_expression};
 
 const ESCAPED_OPENING: &str = "${{ '${{' }}";
 
@@ -36,20 +36,30 @@ impl Text {
     pub fn parse(source: &Rc<str>) -> Outcome<Self> {
         let mut expressions = Vec::new();
         let mut position = 0;
-        while let Some(start) =
-            source.as_bytes()[position..].windows(3).position(|own| own == b"${{").map(|at| position + at)
+        while let Some(start) = source.as_bytes()[position..]
+            .windows(3)
+            .position(|window| window == b"${{")
+            .map(|at| position + at)
         {
             let inside = &source[start + 3..];
             let length = closing(inside).ok_or_else(|| {
                 error("`${{` is never closed")
                     .word(source[start..].lines().next().unwrap_or_default())
-                    .help(format!("add `}}}}`, or write the characters themselves as `{ESCAPED_OPENING}`"))
+                    .help(format!(
+                        "add `}}}}`, or write the characters themselves as `{ESCAPED_OPENING}`"
+                    ))
             })?;
             position = start + 3 + length + 2;
             expressions.push((start..position, parse(&inside[..length])?));
         }
-        let uses = expressions.iter().fold(Uses::NOTHING, |uses, (_, expr)| uses.and(expr.uses()));
-        Ok(Self { source: source.clone(), expressions, uses })
+        let uses = expressions
+            .iter()
+            .fold(Uses::NOTHING, |uses, (_, expr)| uses.and(expr.uses()));
+        Ok(Self {
+            source: source.clone(),
+            expressions,
+            uses,
+        })
     }
 
     pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
@@ -71,7 +81,10 @@ impl Text {
         let mut operands = Vec::new();
         let mut position = 0;
         for (range, expr) in &self.expressions {
-            operands.extend([Expr::literal(&self.source[position..range.start]), expr.clone()]);
+            operands.extend([
+                Expr::literal(&self.source[position..range.start]),
+                expr.clone(),
+            ]);
             position = range.end;
         }
         operands.push(Expr::literal(&self.source[position..]));
@@ -84,7 +97,10 @@ impl Text {
         if let Some(whole) = self.whole() {
             return Ok(fold(whole)?.map_or(FoldedText::Unchanged, FoldedText::Whole));
         }
-        let mut joiner = Joiner { text: String::with_capacity(self.source.len()), ..Joiner::default() };
+        let mut joiner = Joiner {
+            text: String::with_capacity(self.source.len()),
+            ..Joiner::default()
+        };
         let (mut position, mut changed) = (0, false);
         for (range, expr) in &self.expressions {
             joiner.words(&self.source[position..range.start]);
@@ -98,10 +114,15 @@ impl Text {
             }
         }
         joiner.words(&self.source[position..]);
-        Ok(if changed { FoldedText::Mixed(joiner) } else { FoldedText::Unchanged })
+        Ok(if changed {
+            FoldedText::Mixed(joiner)
+        } else {
+            FoldedText::Unchanged
+        })
     }
 
-    /// GitHub's limits apply to the one `format()` call that it rewrites mixed text to.
+    /// GitHub's limits apply to the one `format()` call that it rewrites mixed text to. See `TemplateReader.cs` in
+    /// actions/runner.
     pub fn check_limits(source: &Rc<str>) -> Outcome<()> {
         let text = Self::parse(source)?;
         if text.whole().is_some() || text.expressions.is_empty() {
@@ -112,20 +133,27 @@ impl Text {
         let (mut length, mut position) = ("format('')".len(), 0);
         for (index, (range, _)) in text.expressions.iter().enumerate() {
             let code = source[range.start + 3..range.end - 2].trim();
-            length += words_units(&source[position..range.start]) + format!("{{{index}}}, ").len() + units(code);
+            length += words_units(&source[position..range.start])
+                + format!("{{{index}}}, ").len()
+                + units(code);
             position = range.end;
         }
         length += words_units(&source[position..]);
         let (limit, found) = match text.expressions.len() {
-            count if count >= github::FUNCTION_ARGUMENTS => {
-                (format!("{} expressions", github::FUNCTION_ARGUMENTS - 1), count)
+            count if count >= github::FUNCTION_ARGUMENTS => (
+                format!("{} expressions", github::FUNCTION_ARGUMENTS - 1),
+                count,
+            ),
+            _ if length > github::EXPRESSION_LENGTH => {
+                (format!("{} characters", github::EXPRESSION_LENGTH), length)
             }
-            _ if length > github::EXPRESSION_LENGTH => (format!("{} characters", github::EXPRESSION_LENGTH), length),
             _ => return Ok(()),
         };
-        Err(error(format!("text that holds an expression passes GitHub's limit of {limit}"))
-            .note(format!("it has {found}"))
-            .help("pass run-time values through `env`: text with no `${{ }}` has no limit"))
+        Err(error(format!(
+            "text that holds an expression passes GitHub's limit of {limit}"
+        ))
+        .note(format!("it has {found}"))
+        .help("pass run-time values through `env`: text with no `${{ }}` has no limit"))
     }
 }
 
@@ -202,7 +230,10 @@ impl Joiner {
     pub fn finish(mut self, must_stay_text: bool) -> (String, Uses) {
         self.escape_words();
         match self.lone {
-            Some(lone) if must_stay_text => (format!("${{{{ {} }}}}", Expr::concatenation([&lone])), self.uses),
+            Some(lone) if must_stay_text => (
+                format!("${{{{ {} }}}}", Expr::concatenation([&lone])),
+                self.uses,
+            ),
             _ => (self.text, self.uses),
         }
     }
@@ -214,9 +245,15 @@ pub fn parse_value(value: &Value) -> Outcome<Expr> {
         _ if !value.has_expression() => Expr::Literal(value.clone()),
         Value::Text(text) => Text::parse(text)?.to_expr(),
         Value::Map(map) => Expr::map(
-            map.iter().map(|entry| Ok((entry.key.clone(), parse_value(&entry.node)?))).collect::<Outcome<_>>()?,
+            map.iter()
+                .map(|entry| Ok((entry.key.clone(), parse_value(&entry.node)?)))
+                .collect::<Outcome<_>>()?,
         ),
-        list => Expr::list(list.children().map(|item| parse_value(item)).collect::<Outcome<_>>()?),
+        list => Expr::list(
+            list.children()
+                .map(|item| parse_value(item))
+                .collect::<Outcome<_>>()?,
+        ),
     })
 }
 
@@ -226,15 +263,19 @@ pub fn to_value(expr: &Expr) -> Outcome<Value> {
     Ok(match expr.filtered().unwrap_or(expr) {
         Expr::Literal(value) if !value.has_expression() => value.clone(),
         Expr::Literal(value) => {
-            let escape_leaf =
-                &mut |leaf: &Node| Ok(leaf.as_str().map_or(leaf.value.clone(), |text| escape(text).into()));
+            let escape_leaf = &mut |leaf: &Node| {
+                Ok(leaf
+                    .as_str()
+                    .map_or(leaf.value.clone(), |text| escape(text).into()))
+            };
             Node::new(value.clone()).map_leaves(escape_leaf)?.value
         }
         Expr::List(items) => Value::List(items.iter().map(node).collect::<Outcome<_>>()?),
-        Expr::Map(entries) => {
-            Map(entries.iter().map(|(key, item)| Ok(Entry::new(key.clone(), node(item)?))).collect::<Outcome<_>>()?)
-                .into()
-        }
+        Expr::Map(entries) => Map(entries
+            .iter()
+            .map(|(key, item)| Ok(Entry::new(key.clone(), node(item)?)))
+            .collect::<Outcome<_>>()?)
+        .into(),
         residual => {
             let mut joiner = Joiner::default();
             joiner.push(residual)?;

@@ -11,7 +11,11 @@ pub struct Version(Vec<u64>);
 impl Version {
     pub fn parse(text: &str) -> Option<Self> {
         let number = |part: &str| part.parse().ok().filter(|_| !part.starts_with('+'));
-        text.trim().split('.').map(number).collect::<Option<_>>().map(Self)
+        text.trim()
+            .split('.')
+            .map(number)
+            .collect::<Option<_>>()
+            .map(Self)
     }
 
     pub fn major(&self) -> u64 {
@@ -31,14 +35,21 @@ impl Version {
 
 pub(super) fn satisfies(version: &str, range: &str) -> Outcome<bool> {
     let version = Version::parse(version).ok_or_else(|| {
-        error("`satisfies` needs a dotted version such as 12.4").note(format!("it was given '{version}'"))
+        error("`satisfies` needs a dotted version such as 12.4")
+            .note(format!("it was given '{version}'"))
     })?;
     let mut holds = true;
     for clause in range.split(',').map(str::trim) {
-        let (sign, bound) = clause.split_at(clause.find(|char| !"<>=!".contains(char)).unwrap_or(0));
-        let operator = if matches!(sign, "" | "=") { Some(Comparison::Equal) } else { Comparison::named(sign) };
+        let (sign, bound) =
+            clause.split_at(clause.find(|char| !"<>=!".contains(char)).unwrap_or(0));
+        let operator = if matches!(sign, "" | "=") {
+            Some(Comparison::Equal)
+        } else {
+            Comparison::named(sign)
+        };
         let (operator, bound) = operator.zip(Version::parse(bound)).ok_or_else(|| {
-            error(format!("`{range}` is not a version range")).help("write comparisons joined by commas: '>=12.4, <13'")
+            error(format!("`{range}` is not a version range"))
+                .help("write comparisons joined by commas: '>=12.4, <13'")
         })?;
         let order = version.against(&bound);
         holds &= match operator {

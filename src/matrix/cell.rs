@@ -5,10 +5,12 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use super::product::Combination;
-use crate::catalogue::{Catalogue, Resolution};
+use crate::catalogue::lookup::Catalogue;
+use crate::catalogue::platform::Resolution;
 use crate::config::Rule;
 use crate::diagnostic::{Diagnostic, Diagnostics};
-use crate::tree::{Entry, Map, same_text};
+use crate::syntax::caseless::same_text;
+use crate::syntax::tree::{Entry, Map};
 
 #[derive(Clone)]
 pub struct Cell {
@@ -34,7 +36,12 @@ pub struct Cell {
 }
 
 impl Cell {
-    pub fn new(position: usize, combination: Combination, id: Rc<str>, catalogue: &Rc<Catalogue>) -> Self {
+    pub fn new(
+        position: usize,
+        combination: Combination,
+        id: Rc<str>,
+        catalogue: &Rc<Catalogue>,
+    ) -> Self {
         Self {
             position,
             values: Rc::new(combination.values),
@@ -52,20 +59,38 @@ impl Cell {
 
     /// One that is in no matrix of ours, and so has no identity.
     pub fn with_values(values: Map, id: Rc<str>, catalogue: &Rc<Catalogue>) -> Self {
-        Self { has_expressions: true, ..Self::new(0, Combination { values, ..Combination::default() }, id, catalogue) }
+        Self {
+            has_expressions: true,
+            ..Self::new(
+                0,
+                Combination {
+                    values,
+                    ..Combination::default()
+                },
+                id,
+                catalogue,
+            )
+        }
     }
 
     pub fn resolution(&self) -> &Resolution {
         self.resolution.get_or_init(|| {
             let mut values = Cow::Borrowed(&*self.values);
-            self.placement.iter().flat_map(|own| own.iter()).for_each(|entry| values.to_mut().set(entry.clone()));
+            self.placement
+                .iter()
+                .flat_map(|additions| additions.iter())
+                .for_each(|entry| values.to_mut().set(entry.clone()));
             self.catalogue.resolve(&values)
         })
     }
 
     /// The same cell, on the machine that it would have with these values too.
     pub fn placed(&self, additions: Vec<Entry>) -> Self {
-        Self { resolution: OnceCell::new(), placement: Some(additions.into()), ..self.clone() }
+        Self {
+            resolution: OnceCell::new(),
+            placement: Some(additions.into()),
+            ..self.clone()
+        }
     }
 
     /// Dollars per minute; nothing where the runner is unknown.
@@ -73,7 +98,10 @@ impl Cell {
         // A cell whose `compiler` is a plain value still costs what its `os` does.
         let runner = match self.resolution() {
             Ok(platform) => Some(&platform.runner),
-            Err(_) => self.values.find("os").and_then(|os| self.catalogue.runner_at(os)),
+            Err(_) => self
+                .values
+                .find("os")
+                .and_then(|os| self.catalogue.runners.selected_by(os)),
         };
         runner.and_then(|runner| runner.price).unwrap_or(0.0)
     }
@@ -86,15 +114,27 @@ impl Cell {
     /// `(os=ubuntu, config=Debug)`.
     pub fn describe(&self) -> String {
         let pair = |entry: &Entry| format!("{}={}", entry.key, entry.node.display());
-        format!("({})", self.identity().iter().map(pair).collect::<Vec<_>>().join(", "))
+        format!(
+            "({})",
+            self.identity()
+                .iter()
+                .map(pair)
+                .collect::<Vec<_>>()
+                .join(", ")
+        )
     }
 
     /// The rules that wrote a key.
     pub fn rules_for<'a>(&'a self, key: &'a str) -> impl Iterator<Item = &'a Rc<Rule>> {
-        self.written_by.iter().filter(move |(own, _)| same_text(own, key)).map(|(_, rule)| rule)
+        self.written_by
+            .iter()
+            .filter(move |(written, _)| same_text(written, key))
+            .map(|(_, rule)| rule)
     }
 
     pub fn report(&self, fault: Diagnostic, diagnostics: &mut Diagnostics) {
-        diagnostics.push_for_cell(fault, self.position, || (self.identity_length > 0).then(|| self.describe()));
+        diagnostics.push_for_cell(fault, self.position, || {
+            (self.identity_length > 0).then(|| self.describe())
+        });
     }
 }

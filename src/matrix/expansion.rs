@@ -5,12 +5,14 @@ use std::rc::Rc;
 use super::cell::Cell;
 use super::product::Product;
 use super::rules;
-use crate::catalogue::{Catalogue, Failure, FailureKind};
+use crate::catalogue::lookup::Catalogue;
+use crate::catalogue::platform::Failure;
+use crate::catalogue::refusal::FailureKind;
 use crate::config::{Declaration, Rule};
 use crate::diagnostic::{Diagnostics, Outcome};
 use crate::expr::{self, Context};
-use crate::source::Span;
-use crate::tree::{Entry, Map};
+use crate::syntax::source::Span;
+use crate::syntax::tree::{Entry, Map};
 
 pub struct Expansion<'a> {
     pub declaration: &'a Declaration,
@@ -46,7 +48,12 @@ impl Cause {
         match self {
             Self::Excluded(_) => "dropped by `exclude`".to_owned(),
             Self::Skipped(rule) => {
-                format!("skipped by a rule{}", rule.reason.as_ref().map_or(String::new(), |why| format!(": {why}")))
+                format!(
+                    "skipped by a rule{}",
+                    rule.reason
+                        .as_ref()
+                        .map_or(String::new(), |why| format!(": {why}"))
+                )
             }
             Self::Unavailable(failure) => format!("unavailable: {}", failure.diagnostic.title()),
         }
@@ -59,8 +66,11 @@ impl<'a> Expansion<'a> {
         top_level_rules: &'a [Rc<Rule>],
         catalogue: &'a Rc<Catalogue>,
     ) -> Outcome<Self> {
-        let has_expressions =
-            declaration.written_values().iter().flat_map(Map::iter).any(|entry| entry.node.has_expression());
+        let has_expressions = declaration
+            .written_values()
+            .iter()
+            .flat_map(Map::iter)
+            .any(|entry| entry.node.has_expression());
         Ok(Self {
             declaration,
             product: Product::new(declaration)?,
@@ -76,14 +86,28 @@ impl<'a> Expansion<'a> {
     }
 
     pub fn has_values_with_cores(&self) -> bool {
-        let reads_cores =
-            |entry: &Entry| expr::parse_value(&entry.node).is_ok_and(|value| value.reads(Context::Host, "cores"));
-        self.rules().flat_map(|rule| &rule.writes).any(|(_, entry)| reads_cores(entry))
-            || (self.has_expressions && self.declaration.written_values().iter().flat_map(Map::iter).any(reads_cores))
+        let reads_cores = |entry: &Entry| {
+            expr::parse_value(&entry.node)
+                .is_ok_and(|value| value.reads_key(Context::Host, "cores"))
+        };
+        self.rules()
+            .flat_map(|rule| &rule.writes)
+            .any(|(_, entry)| reads_cores(entry))
+            || (self.has_expressions
+                && self
+                    .declaration
+                    .written_values()
+                    .iter()
+                    .flat_map(Map::iter)
+                    .any(reads_cores))
     }
 
     /// `None` where the position makes no cell of its own, or has a mistake.
-    pub fn cell_at(&mut self, position: usize, diagnostics: &mut Diagnostics) -> Option<Result<Cell, Dropped>> {
+    pub fn cell_at(
+        &mut self,
+        position: usize,
+        diagnostics: &mut Diagnostics,
+    ) -> Option<Result<Cell, Dropped>> {
         let mut combination = diagnostics.take(self.product.at(position))??;
         let excluded_by = combination.excluded_by;
         for default in self.declaration.defaults.iter() {
@@ -104,7 +128,11 @@ impl<'a> Expansion<'a> {
             let cause = Cause::Unavailable(Box::new(failure.clone()));
             return dropped(cell, cause);
         }
-        let settled = if self.has_expressions { rules::settle_values(&mut cell) } else { Ok(()) };
+        let settled = if self.has_expressions {
+            rules::settle_values(&mut cell)
+        } else {
+            Ok(())
+        };
         match settled
             .map_err(|fault| vec![fault])
             .and_then(|()| rules::apply(&mut cell, self.top_level_rules, &self.declaration.rules))
@@ -112,7 +140,9 @@ impl<'a> Expansion<'a> {
             Ok(None) => Some(Ok(cell)),
             Ok(Some(rule)) => dropped(cell, Cause::Skipped(rule)),
             Err(faults) => {
-                faults.into_iter().for_each(|fault| cell.report(fault, diagnostics));
+                faults
+                    .into_iter()
+                    .for_each(|fault| cell.report(fault, diagnostics));
                 None
             }
         }

@@ -3,18 +3,27 @@
 mod cell;
 mod covering;
 mod expansion;
-mod misreads;
 mod paths;
 mod product;
 mod rules;
 mod sample;
 mod scope;
 mod slug;
+mod unknown_reads;
 mod versions;
 
 use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
+
+use crate::catalogue::lookup::Catalogue;
+use crate::config::{Config, Declaration, Sample};
+use crate::diagnostic::{Diagnostic, Diagnostics, error};
+use crate::expr::Access;
+use crate::limits;
+use crate::ordered::IndexMap;
+use crate::syntax::caseless::same_text;
+use crate::syntax::source::Span;
 
 pub use self::cell::Cell;
 pub use self::expansion::{Cause, Dropped, Expansion};
@@ -23,14 +32,6 @@ pub use self::product::{Combination, filter_matches, native_cells};
 pub use self::scope::{CellScope, Reader};
 pub use self::slug::{shortened, slug};
 pub use self::versions::confused_versions;
-use crate::catalogue::Catalogue;
-use crate::config::{Config, Declaration, Sample};
-use crate::diagnostic::{Diagnostic, Diagnostics, error};
-use crate::expr::Access;
-use crate::limits;
-use crate::ordered::IndexMap;
-use crate::source::Span;
-use crate::tree::same_text;
 
 pub struct Matrix {
     pub name: Rc<str>,
@@ -51,14 +52,20 @@ pub struct Matrix {
 pub struct Matrices(pub IndexMap<Rc<str>, Option<Matrix>>);
 
 impl Matrices {
-    pub fn build(config: &Config, catalogue: &Rc<Catalogue>, diagnostics: &mut Diagnostics) -> Self {
-        let broken = misreads::check(config, catalogue, diagnostics);
+    pub fn build(
+        config: &Config,
+        catalogue: &Rc<Catalogue>,
+        diagnostics: &mut Diagnostics,
+    ) -> Self {
+        let broken = unknown_reads::check(config, catalogue, diagnostics);
         let mut effective: FxHashSet<Span> = FxHashSet::default();
         let mut idle = Vec::new();
         let mut matrices = IndexMap::default();
         for (name, declaration) in &config.matrices {
             let sound = declaration.as_ref().filter(|_| !broken.contains(&&**name));
-            let expansion = sound.and_then(|own| diagnostics.take(Expansion::new(own, &config.rules, catalogue)));
+            let expansion = sound.and_then(|declaration| {
+                diagnostics.take(Expansion::new(declaration, &config.rules, catalogue))
+            });
             let matrix = expansion.and_then(|mut expansion| {
                 let matrix = Matrix::build(&mut expansion, diagnostics)?;
                 for (span, warning) in expansion.product.effects() {
@@ -79,7 +86,10 @@ impl Matrices {
     }
 
     pub fn find(&self, name: &str) -> Result<Option<&Matrix>, Diagnostic> {
-        let found = self.0.iter().find(|(own, _)| same_text(own, name));
+        let found = self
+            .0
+            .iter()
+            .find(|(declared, _)| same_text(declared, name));
         found.map(|(_, matrix)| matrix.as_ref()).ok_or_else(|| {
             let fault = error(format!("there is no matrix `{name}`")).suggest(name, self.0.keys());
             if self.0.is_empty() {
@@ -94,20 +104,38 @@ impl Matrices {
 impl Matrix {
     /// The cell made from a position of the product, unless it was dropped.
     pub fn cell_at(&self, position: usize) -> Option<&Cell> {
-        Some(&self.cells[self.cells.binary_search_by_key(&position, |cell| cell.position).ok()?])
+        Some(
+            &self.cells[self
+                .cells
+                .binary_search_by_key(&position, |cell| cell.position)
+                .ok()?],
+        )
     }
 
     /// `Some` if no cell has the path and it is not optional.
     pub fn missing(&self, path: &[Access]) -> Option<MissingPath> {
-        find_missing(path, self.cells.iter().map(|cell| &*cell.values), &self.optional)
+        find_missing(
+            path,
+            self.cells.iter().map(|cell| &*cell.values),
+            &self.optional,
+        )
     }
 
     fn build(expansion: &mut Expansion, diagnostics: &mut Diagnostics) -> Option<Self> {
         let declaration = expansion.declaration;
         let errors = diagnostics.error_count();
-        let generates_all = declaration.sample.as_ref().is_none_or(|sample| sample.events.is_some());
-        let mut sampler = declaration.sample.as_ref().map(|sample| sample::Sampler::new(sample, expansion));
-        let (mut cells, mut full_size) = (Vec::with_capacity(expansion.product.positions().min(limits::CELLS)), 0);
+        let generates_all = declaration
+            .sample
+            .as_ref()
+            .is_none_or(|sample| sample.events.is_some());
+        let mut sampler = declaration
+            .sample
+            .as_ref()
+            .map(|sample| sample::Sampler::new(sample, expansion));
+        let (mut cells, mut full_size) = (
+            Vec::with_capacity(expansion.product.positions().min(limits::CELLS)),
+            0,
+        );
         let mut first_drop = None;
         for position in 0..expansion.product.positions() {
             let cell = match expansion.cell_at(position, diagnostics) {
@@ -141,16 +169,24 @@ impl Matrix {
         let mut prices = None;
         if let Some(sampler) = sampler {
             let full_price = sampler.full_price;
-            sampler.idle_keep().into_iter().for_each(|warning| diagnostics.push(warning));
+            sampler
+                .idle_keep()
+                .into_iter()
+                .for_each(|warning| diagnostics.push(warning));
             let chosen = diagnostics.take(sampler.choose(&expansion.product))?;
             if full_size > limits::CELLS {
                 if chosen.len() > limits::CELLS {
                     diagnostics.push(too_many_cells(declaration));
                     return None;
                 }
-                cells = chosen.iter().filter_map(|&position| expansion.cell_at(position, diagnostics)?.ok()).collect();
+                cells = chosen
+                    .iter()
+                    .filter_map(|&position| expansion.cell_at(position, diagnostics)?.ok())
+                    .collect();
             }
-            cells.iter_mut().for_each(|cell| cell.is_sampled = chosen.binary_search(&cell.position).is_ok());
+            cells
+                .iter_mut()
+                .for_each(|cell| cell.is_sampled = chosen.binary_search(&cell.position).is_ok());
             let sampled = cells.iter().filter(|cell| cell.is_sampled);
             prices = Some((sampled.map(|cell| cell.price()).sum(), full_price));
         }

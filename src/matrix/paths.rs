@@ -5,7 +5,8 @@ use std::rc::Rc;
 use crate::diagnostic::{Diagnostic, error};
 use crate::expr::{Access, Expr};
 use crate::ordered::IndexSet;
-use crate::tree::{Map, same_text};
+use crate::syntax::caseless::same_text;
+use crate::syntax::tree::Map;
 
 pub struct MissingPath {
     /// Up to the first key that no cell has, joined by dots, as `optional` takes it.
@@ -37,23 +38,44 @@ pub fn find_missing<'a>(
         return None;
     }
     let depth = cells.clone().map(|cell| follow(cell).0).max().unwrap_or(0);
-    let joined = |count: usize| keys[..count].iter().map(|key| &***key).collect::<Vec<_>>().join(".");
-    if (depth + 1..=keys.len()).any(|count| optional.iter().any(|own| same_text(own, &joined(count)))) {
+    let joined = |count: usize| {
+        keys[..count]
+            .iter()
+            .map(|key| &***key)
+            .collect::<Vec<_>>()
+            .join(".")
+    };
+    if (depth + 1..=keys.len()).any(|count| {
+        optional
+            .iter()
+            .any(|allowed| same_text(allowed, &joined(count)))
+    }) {
         return None;
     }
-    let tables = cells.map(follow).filter(|(own, _)| *own == depth).filter_map(|(_, table)| table);
+    let tables = cells
+        .map(follow)
+        .filter(|(reached, _)| *reached == depth)
+        .filter_map(|(_, table)| table);
     let alternatives: IndexSet<Rc<str>> = tables.flat_map(Map::keys).cloned().collect();
     let last_key = (*keys.get(depth)?).clone();
-    Some(MissingPath { path: joined(depth + 1), last_key, alternatives: alternatives.into_iter().collect() })
+    Some(MissingPath {
+        path: joined(depth + 1),
+        last_key,
+        alternatives: alternatives.into_iter().collect(),
+    })
 }
 
 impl MissingPath {
     pub fn without_advice(&self, read: &Expr) -> Diagnostic {
-        error(format!("no cell has `matrix.{}`", self.path)).word(read).suggest(&self.last_key, &self.alternatives)
+        error(format!("no cell has `matrix.{}`", self.path))
+            .word(read)
+            .suggest(&self.last_key, &self.alternatives)
     }
 
     pub fn diagnostic(&self, read: &Expr) -> Diagnostic {
-        self.without_advice(read)
-            .note(format!("if it is meant to be null, give the matrix `optional = [\"{}\"]`", self.path))
+        self.without_advice(read).note(format!(
+            "if it is meant to be null, give the matrix `optional = [\"{}\"]`",
+            self.path
+        ))
     }
 }

@@ -8,41 +8,68 @@ use crate::diagnostic::{Diagnostic, Outcome, error};
 use crate::expr::{self, Condition, Expr, Folder, Joiner};
 use crate::limits;
 use crate::ordered::IndexSet;
-use crate::tree::{Entry, Node, Value};
-use crate::yaml::Size;
+use crate::syntax::size::Size;
+use crate::syntax::tree::{Entry, Node, Value};
 
 /// The rule that skips the cell, if one does.
-pub fn apply(cell: &mut Cell, top_level: &[Rc<Rule>], own: &[Rc<Rule>]) -> Result<Option<Rc<Rule>>, Vec<Diagnostic>> {
+pub fn apply(
+    cell: &mut Cell,
+    top_level: &[Rc<Rule>],
+    of_matrix: &[Rc<Rule>],
+) -> Result<Option<Rc<Rule>>, Vec<Diagnostic>> {
     let mut required = Vec::new();
-    for (rule, is_top_level) in top_level.iter().map(|rule| (rule, true)).chain(own.iter().map(|rule| (rule, false))) {
+    for (rule, is_top_level) in top_level
+        .iter()
+        .map(|rule| (rule, true))
+        .chain(of_matrix.iter().map(|rule| (rule, false)))
+    {
         if !holds(&rule.when, scope(cell, is_top_level)).map_err(|fault| vec![fault])? {
             continue;
         }
         if rule.skips {
             // A cell with a mistyped runner has no facts either. It must not vanish for that.
-            if keys::CELL.iter().any(|key| cell.values.find(key.name).is_some()) {
+            if keys::CELL
+                .iter()
+                .any(|key| cell.values.find(key.name).is_some())
+            {
                 holds(&rule.when, scope(cell, false)).map_err(|fault| vec![fault])?;
             }
             return Ok(Some(rule.clone()));
         }
         for (effect, entry) in &rule.writes {
-            write(cell, *effect, entry, is_top_level).map_err(|fault| vec![fault.at(entry.node.span)])?;
+            write(cell, *effect, entry, is_top_level)
+                .map_err(|fault| vec![fault.at(entry.node.span)])?;
             cell.written_by.push((entry.key.clone(), rule.clone()));
         }
-        required.extend(rule.require.as_ref().map(|requirement| (rule, requirement, is_top_level)));
+        required.extend(
+            rule.require
+                .as_ref()
+                .map(|requirement| (rule, requirement, is_top_level)),
+        );
     }
     let mut faults = Vec::new();
     for (rule, requirement, is_top_level) in required {
         let scope = scope(cell, is_top_level);
-        faults.extend(
-            holds(requirement, scope).map_or_else(Some, |holds| (!holds).then(|| unmet(rule, requirement, scope))),
-        );
+        faults.extend(holds(requirement, scope).map_or_else(Some, |holds| {
+            (!holds).then(|| unmet(rule, requirement, scope))
+        }));
     }
-    if faults.is_empty() { Ok(None) } else { Err(faults) }
+    if faults.is_empty() {
+        Ok(None)
+    } else {
+        Err(faults)
+    }
 }
 
 fn scope(cell: &Cell, is_top_level: bool) -> CellScope<'_> {
-    CellScope { cell, reader: if is_top_level { Reader::TopLevelRule } else { Reader::Rule } }
+    CellScope {
+        cell,
+        reader: if is_top_level {
+            Reader::TopLevelRule
+        } else {
+            Reader::Rule
+        },
+    }
 }
 
 pub fn holds(condition: &Condition, scope: CellScope) -> Outcome<bool> {
@@ -56,32 +83,47 @@ pub fn holds(condition: &Condition, scope: CellScope) -> Outcome<bool> {
 }
 
 fn unmet(rule: &Rule, requirement: &Condition, scope: CellScope) -> Diagnostic {
-    let title =
-        rule.reason.as_ref().map_or("a requirement is not met".to_owned(), |why| format!("requirement not met: {why}"));
+    let title = rule
+        .reason
+        .as_ref()
+        .map_or("a requirement is not met".to_owned(), |why| {
+            format!("requirement not met: {why}")
+        });
     let mut notes = IndexSet::default();
     requirement.expr.walk(&mut |part| {
         if let (Expr::Read(..), Ok(Expr::Literal(value))) = (part, expr::fold(part, &scope)) {
             notes.insert(format!("`{part}` is {}", value.to_json()));
         }
     });
-    notes.into_iter().fold(error(title).at(requirement.span), Diagnostic::note)
+    notes
+        .into_iter()
+        .fold(error(title).at(requirement.span), Diagnostic::note)
 }
 
 fn write(cell: &mut Cell, effect: Effect, entry: &Entry, is_top_level: bool) -> Outcome<()> {
     let existing = cell.values.position(&entry.key);
     if let Some(identity) = existing.and_then(|at| cell.identity().get(at)) {
-        return Err(error(format!("a rule cannot write `{}`, which is part of the cell's identity", entry.key))
-            .at(entry.key_span)
-            .related(identity.key_span, "declared here")
-            .help("write another key: ids and check names come from this one"));
+        return Err(error(format!(
+            "a rule cannot write `{}`, which is part of the cell's identity",
+            entry.key
+        ))
+        .at(entry.key_span)
+        .related(identity.key_span, "declared here")
+        .help("write another key: ids and check names come from this one"));
     }
     let mut node = settled(&entry.node, scope(cell, is_top_level))?;
-    if let Some(earlier) = existing.filter(|_| effect == Effect::Append).map(|at| &cell.values.0[at].node) {
+    if let Some(earlier) = existing
+        .filter(|_| effect == Effect::Append)
+        .map(|at| &cell.values.0[at].node)
+    {
         node.value = appended(earlier, &node)?;
     }
     let size = Size::of(&node);
     if size.bytes.max(size.events) > limits::TEXT_BYTES {
-        return Err(error(format!("this makes a value larger than the limit of {} bytes", limits::TEXT_BYTES)));
+        return Err(error(format!(
+            "this makes a value larger than the limit of {} bytes",
+            limits::TEXT_BYTES
+        )));
     }
     cell.has_expressions |= node.has_expression();
     Rc::make_mut(&mut cell.values).set(entry.with(node));
@@ -90,10 +132,15 @@ fn write(cell: &mut Cell, effect: Effect, entry: &Entry, is_top_level: bool) -> 
 
 fn appended(earlier: &Node, addition: &Node) -> Outcome<Value> {
     match &earlier.value {
-        Value::List(items) => Ok(items.iter().chain(addition.items()).cloned().collect::<Vec<_>>().into()),
-        Value::Map(_) => {
-            Err(error("`append` cannot add to a table").related(earlier.span, "the value so far").help("use `set`"))
-        }
+        Value::List(items) => Ok(items
+            .iter()
+            .chain(addition.items())
+            .cloned()
+            .collect::<Vec<_>>()
+            .into()),
+        Value::Map(_) => Err(error("`append` cannot add to a table")
+            .related(earlier.span, "the value so far")
+            .help("use `set`")),
         _ if earlier.is_empty_text() => Ok(addition.value.clone()),
         _ => {
             let mut joiner = Joiner::default();
@@ -113,11 +160,14 @@ fn settled(node: &Node, scope: CellScope) -> Outcome<Node> {
         return Ok(node.clone());
     }
     node.map_leaves(&mut |leaf| {
-        let settle = |expr: Expr| match Folder::if_changed(&scope, |folder| folder.value(&expr), &expr)? {
-            Some(folded) => expr::to_value(&folded),
-            None => Ok(leaf.value.clone()),
-        };
-        expr::parse_value(leaf).and_then(settle).map_err(|fault| fault.at(leaf.span))
+        let settle =
+            |expr: Expr| match Folder::if_changed(&scope, |folder| folder.value(&expr), &expr)? {
+                Some(folded) => expr::to_value(&folded),
+                None => Ok(leaf.value.clone()),
+            };
+        expr::parse_value(leaf)
+            .and_then(settle)
+            .map_err(|fault| fault.at(leaf.span))
     })
 }
 

@@ -7,7 +7,8 @@ use crate::config::Sample;
 use crate::diagnostic::{Diagnostic, Outcome, error, warning};
 use crate::limits;
 use crate::ordered::IndexSet;
-use crate::tree::{Entry, Map, Value, same_text};
+use crate::syntax::caseless::same_text;
+use crate::syntax::tree::{Entry, Map, Value};
 
 /// Prices become integers, so that every machine compares them alike.
 const UNITS_PER_DOLLAR: f64 = 10_000.0;
@@ -32,7 +33,6 @@ impl<'a> Sampler<'a> {
         }
     }
 
-    #[inline(never)]
     pub fn offer(&mut self, cell: &Cell) -> Outcome<()> {
         let dollars = cell.price();
         self.full_price += dollars;
@@ -50,12 +50,15 @@ impl<'a> Sampler<'a> {
     }
 
     pub fn idle_keep(&self) -> Option<Diagnostic> {
-        let keep = self.sample.keep.as_ref().filter(|_| self.kept.is_empty() && self.added.is_empty())?;
+        let keep = self
+            .sample
+            .keep
+            .as_ref()
+            .filter(|_| self.kept.is_empty() && self.added.is_empty())?;
         Some(warning("`keep` selects no cell").at(keep.span))
     }
 
     /// The positions of the sampled cells, in order.
-    #[inline(never)]
     pub fn choose(self, product: &Product) -> Outcome<Vec<usize>> {
         let mut factors = Vec::new();
         let mut added_rows = vec![Vec::new(); self.added.len()];
@@ -77,11 +80,21 @@ impl<'a> Sampler<'a> {
                         .to_string()
                 };
                 let mut levels = IndexSet::default();
-                let level_of = choices.iter().map(|choice| levels.insert_full(spelled(&choice.entries)).0).collect();
+                let level_of = choices
+                    .iter()
+                    .map(|choice| levels.insert_full(spelled(&choice.entries)).0)
+                    .collect();
                 if levels.len() > 1 {
                     let level = |values: &Map| levels.get_index_of(&spelled(&values.0));
-                    added_rows.iter_mut().zip(&self.added).for_each(|(row, cell)| row.push(level(&cell.values)));
-                    factors.push(Factor { dimension, level_of, levels: levels.len() });
+                    added_rows
+                        .iter_mut()
+                        .zip(&self.added)
+                        .for_each(|(row, cell)| row.push(level(&cell.values)));
+                    factors.push(Factor {
+                        dimension,
+                        level_of,
+                        levels: levels.len(),
+                    });
                 }
             }
         }
@@ -94,9 +107,12 @@ impl<'a> Sampler<'a> {
             strength: self.sample.strength,
         };
         let mut chosen = covering::solve(&problem).ok_or_else(|| {
-            error(format!("this sample would have to cover more than {} combinations of values", limits::SAMPLE_TUPLES))
-                .at(self.sample.span)
-                .help("lower `strength`")
+            error(format!(
+                "this sample would have to cover more than {} combinations of values",
+                limits::SAMPLE_TUPLES
+            ))
+            .at(self.sample.span)
+            .help("lower `strength`")
         })?;
         chosen.extend(self.added.iter().map(|cell| cell.position));
         Ok(chosen)

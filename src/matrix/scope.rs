@@ -3,10 +3,11 @@
 use std::rc::Rc;
 
 use super::Cell;
-use crate::catalogue::{Failure, check_against_cell};
+use crate::catalogue::fact_checks::check_against_cell;
+use crate::catalogue::platform::Failure;
 use crate::diagnostic::{Outcome, error};
 use crate::expr::{self, Access, Context, Expr, Scope, Uses};
-use crate::tree::{Map, Value};
+use crate::syntax::tree::{Map, Value};
 
 #[derive(Clone, Copy)]
 pub struct CellScope<'a> {
@@ -25,29 +26,43 @@ pub enum Reader {
 
 impl<'a> CellScope<'a> {
     /// What a value may read, and so must have been replaced in it before the value is read itself.
-    pub const SETTLED: Uses = Uses::MACHINE.and(Uses::of(&[Context::Matrix])).and(Uses::SATISFIES);
+    pub const SETTLED: Uses = Uses::MACHINE
+        .and(Uses::of(&[Context::Matrix]))
+        .and(Uses::SATISFIES);
 
     pub fn new(cell: &'a Cell) -> Self {
-        Self { cell, reader: Reader::Template }
+        Self {
+            cell,
+            reader: Reader::Template,
+        }
     }
 
     /// The value at a path, with the expressions in it left as they are.
     pub fn value_at(values: &Rc<Map>, path: &[Access]) -> Outcome<Expr> {
         let whole;
         let (value, rest): (&Value, _) = match path {
-            [Access::Key(key), rest @ ..] => (values.find(key).map_or(&Value::Null, |node| node), rest),
+            [Access::Key(key), rest @ ..] => {
+                (values.find(key).map_or(&Value::Null, |node| node), rest)
+            }
             _ => {
                 whole = Value::Map(values.clone());
                 (&whole, path)
             }
         };
         let value = expr::parse_value(value)?;
-        Ok(if rest.is_empty() { value } else { value.access(rest) })
+        Ok(if rest.is_empty() {
+            value
+        } else {
+            value.access(rest)
+        })
     }
 
     fn fact(&self, context: Context, path: &[Access]) -> Outcome<Expr> {
         let [Access::Key(name), rest @ ..] = path else {
-            return Err(error(format!("which fact of `{}` is meant must be known when generating", context.name())));
+            return Err(error(format!(
+                "which fact of `{}` is meant must be known when generating",
+                context.name()
+            )));
         };
         // The `cuda` recipe reads this one, and also serves jobs of which the catalogue knows nothing.
         let is_optional = context == Context::Compiler && &**name == "named-cxx";
@@ -57,11 +72,15 @@ impl<'a> CellScope<'a> {
         let tolerates_missing_facts = is_optional || self.reader == Reader::TopLevelRule;
         let platform = match self.cell.resolution() {
             Ok(platform) => platform,
-            Err(Failure { intended: Some(platform), .. }) if self.reader != Reader::Template => platform,
+            Err(Failure {
+                intended: Some(platform),
+                ..
+            }) if self.reader != Reader::Template => platform,
             Err(_) if tolerates_missing_facts => return Ok(Expr::NULL),
             Err(failure) => return Err(failure.diagnostic.clone()),
         };
-        let is_lacking = platform.target.is_err() || (context == Context::Compiler && platform.compiler.is_err());
+        let is_lacking = platform.target.is_err()
+            || (context == Context::Compiler && platform.compiler.is_err());
         match platform.fact(context, name) {
             Err(_) if tolerates_missing_facts && is_lacking => Ok(Expr::NULL),
             fact => Ok(expr::parse_value(&fact?)?.access(rest)),
@@ -75,17 +94,24 @@ impl Scope for CellScope<'_> {
             Context::Matrix => {
                 if let ([Access::Key(key)], false) = (path, self.cell.has_expressions) {
                     return Ok(Some(
-                        self.cell.values.find(key).map_or(Expr::NULL, |node| Expr::Literal(node.value.clone())),
+                        self.cell
+                            .values
+                            .find(key)
+                            .map_or(Expr::NULL, |node| Expr::Literal(node.value.clone())),
                     ));
                 }
                 let value = Self::value_at(&self.cell.values, path)?;
                 if value.known().is_none() && value.uses().meets(Self::SETTLED) {
-                    return Err(error("a value can only read the values that come before it")
-                        .help("reorder them, or use a rule"));
+                    return Err(
+                        error("a value can only read the values that come before it")
+                            .help("reorder them, or use a rule"),
+                    );
                 }
                 Ok(Some(value))
             }
-            Context::Host | Context::Target | Context::Compiler => self.fact(context, path).map(Some),
+            Context::Host | Context::Target | Context::Compiler => {
+                self.fact(context, path).map(Some)
+            }
             _ => Ok(None),
         }
     }

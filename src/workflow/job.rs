@@ -1,330 +1,129 @@
-//! One job of a template, and how its keys are put together again once folded.
+//! A finished job, as one entry of `jobs`. With a native matrix it stands for several single jobs.
 
 use std::rc::Rc;
 
-use super::memo::Memo;
-use super::pattern::{Faults, Pattern, kept};
-use super::recipe::Inliner;
-use super::slot::Slot;
-use super::step::{Binding, FoldedSteps, Place, Step, fold_after, fold_steps};
-use super::strategy::Strategy;
-use super::{Setting, gate};
-use crate::catalogue::fact_path;
-use crate::diagnostic::{Outcome, Severity, error};
-use crate::expr::{Access, Condition, Context, Expr, Uses};
-use crate::ordered::IndexSet;
-use crate::source::{FileId, Span};
-use crate::tree::{Entry, Map, Node, Value};
+use super::step::Step;
+use crate::matrix::Cell;
+use crate::syntax::size::Size;
+use crate::syntax::source::Span;
+use crate::syntax::tree::{Entry, Map, Node, Value};
 
-enum Field {
-    Name,
-    Needs,
-    If,
-    Strategy,
-    Steps,
-    Other(Pattern, Box<Memo<Option<Node>>>),
-}
-
-impl Field {
-    fn other(pattern: Pattern) -> Self {
-        let memo = Memo::of(&pattern);
-        Self::Other(pattern, Box::new(memo))
-    }
-}
-
-/// The keys whose values depend on more than folding.
-#[derive(Default)]
-pub struct Heading {
-    pub name: Option<Node>,
-    pub needs: Option<Node>,
-    pub condition: Option<Node>,
-    pub strategy: Option<Node>,
-}
-
-pub struct TemplateJob<'a> {
+pub struct Job {
     pub id: Rc<str>,
     pub span: Span,
-    pub written: Map,
-    pub needs: Vec<usize>,
-    pub condition: Condition,
-    pub name: Option<Pattern>,
-    /// If so, GitHub adds no values to it.
-    pub name_reads_cell: bool,
-    pub strategy: Strategy<'a>,
-    /// GitHub's own keys of `strategy`.
-    pub native_strategy: Option<Pattern>,
+    pub needs: Vec<Rc<str>>,
     pub steps: Vec<Step>,
-    /// What recipes were given.
-    pub arguments: Vec<Pattern>,
-    pub is_gate: bool,
-    pub uses_built_in_recipe: bool,
-    /// Where it calls the built-in `compiler` recipe.
-    pub toolchain_steps: Vec<Span>,
-    /// The values that may hold `host.cores`, by reading it or a cell's value that does.
-    pub cores_readers: IndexSet<Span>,
-    /// Whether the cell's `container` becomes the job's.
-    pub takes_container: bool,
-    pub uses: Uses,
-    /// Values that read something unknown. What folding makes of them would only echo that.
-    pub misread: Vec<Span>,
-    reads_all_steps: bool,
-    fields: Vec<(Rc<str>, Field)>,
+    /// Every key in written order, since whatever GitHub accepts passes through. `steps` only marks its place.
+    pub keys: Map,
+    pub origin: Origin,
 }
 
-impl<'a> TemplateJob<'a> {
-    pub fn read(
-        entry: &Entry,
-        needs: Vec<usize>,
-        workflow: &Map,
-        setting: &Setting<'a>,
-        recipe_files: &mut IndexSet<FileId>,
-        faults: &mut Faults,
-    ) -> Option<Self> {
-        let is_gate = gate::is_gate(&entry.node);
-        let written = kept(outline(entry, !needs.is_empty()), faults)?;
-        let strategy = kept(Strategy::read(written.get("strategy"), setting), faults).flatten();
-        let steps = written.get("steps").and_then(|steps| steps.as_list()).unwrap_or_default();
-        let has_folder =
-            |owner: &&Map| owner.get("defaults").and_then(|own| own.get("run")?.get("working-directory")).is_some();
-        let inliner = Inliner::run(setting, steps, [workflow, &written].iter().any(has_folder), faults);
-        recipe_files.extend(inliner.used_files);
-        let condition =
-            written.get("if").and_then(|own| kept(Condition::parse(own), faults)).unwrap_or(Condition::ABSENT);
-        faults.extend(condition.always_true_warning());
-        let mut compile = |node: &Node, key: &str| Pattern::compile(node, Slot::JOB.child(key), faults);
-        let field = |entry: &Entry| match &*entry.key {
-            "name" => Field::Name,
-            "needs" => Field::Needs,
-            "if" => Field::If,
-            "strategy" => Field::Strategy,
-            "steps" => Field::Steps,
-            key => Field::other(compile(&entry.node, key)),
+/// What a job was generated from. One that was read from a file is its own origin, and has no cells.
+#[derive(Default)]
+pub struct Origin {
+    /// The template's id for it.
+    pub id: Rc<str>,
+    pub matrix: Option<Rc<str>>,
+    /// One if it is split, several if compact, and none without a named matrix.
+    pub cells: Vec<JobCell>,
+    /// Whether a cell's `container` would become this job's.
+    pub takes_container: bool,
+    /// Whether its `if` reads `host.retired`.
+    pub reads_retired: bool,
+}
+
+pub struct JobCell {
+    pub cell: Rc<Cell>,
+    /// The events on which sampling skips it.
+    pub skipped_on: Vec<Rc<str>>,
+}
+
+impl Job {
+    pub fn read(entry: &Entry) -> Self {
+        let mut keys = entry.node.as_map().cloned().unwrap_or_default();
+        let needs = keys
+            .get("needs")
+            .filter(|needs| !needs.is_empty_text())
+            .map_or(&[][..], Node::items);
+        let needs = needs.iter().map(|need| need.to_text().into()).collect();
+        let mut steps = Vec::new();
+        if let Some(written) = keys.0.iter_mut().find(|entry| &*entry.key == "steps") {
+            steps.extend(written.node.children().map(Step::read));
+            written.node.value = Value::Null;
+        }
+        let origin = Origin {
+            id: entry.key.clone(),
+            ..Origin::default()
         };
-        let fields = written.keys().cloned().zip(written.iter().map(field)).collect();
-        let native_strategy = written.get("strategy").and_then(|node| match &strategy {
-            Some(own) if node.as_map().is_some() => {
-                (!own.native.0.is_empty()).then(|| Node::at(own.native.clone(), node.span))
-            }
-            Some(_) => Some(node.clone()),
-            None => None,
-        });
-        let is_whole = strategy.is_some();
-        let mut job = Self {
+        Self {
             id: entry.key.clone(),
             span: entry.key_span,
             needs,
-            condition,
-            name: written.get("name").map(|name| compile(name, "name")),
-            name_reads_cell: false,
-            native_strategy: native_strategy.map(|node| compile(&node, "strategy")),
-            strategy: strategy.unwrap_or_default(),
-            arguments: inliner.arguments.iter().map(|with| compile(with, "arguments")).collect(),
-            steps: inliner.steps.into_iter().map(|step| Step::compile(step, faults)).collect(),
-            is_gate,
-            uses_built_in_recipe: inliner.uses_built_in,
-            toolchain_steps: inliner.toolchain_steps,
-            cores_readers: IndexSet::default(),
-            takes_container: false,
-            uses: Uses::NOTHING,
-            misread: Vec::new(),
-            reads_all_steps: false,
-            fields,
-            written,
-        };
-        job.note_reads();
-        job.add_missing_fields();
-        if is_whole && job.strategy.matrix.is_none() && job.omits_runs_on() {
-            faults.push(
-                error("this job has no `runs-on`")
-                    .at(job.span)
-                    .help("add one, or name a matrix whose cells have an `os`"),
-            );
+            steps,
+            keys,
+            origin,
         }
-        (is_whole && faults.iter().all(|fault| fault.severity() != Severity::Error)).then_some(job)
     }
 
-    pub fn reads_machine(&self) -> bool {
-        self.uses.meets(Uses::MACHINE)
+    pub fn name(&self) -> Option<&Node> {
+        self.keys.get("name")
     }
 
-    pub fn omits_runs_on(&self) -> bool {
-        self.written.get("runs-on").is_none() && self.written.get("uses").is_none()
+    pub fn runs_on(&self) -> Option<&Node> {
+        self.keys.get("runs-on")
     }
 
-    pub fn field(&self, key: &str) -> Option<&Pattern> {
-        self.other_fields().find(|(own, _)| &***own == key).map(|(_, pattern)| pattern)
+    pub fn strategy(&self) -> Option<&Node> {
+        self.keys.get("strategy")
     }
 
-    pub fn other_fields(&self) -> impl Iterator<Item = (&Rc<str>, &Pattern)> {
-        self.fields
+    pub fn native_matrix(&self) -> Option<&Node> {
+        self.strategy()?.get("matrix")
+    }
+
+    pub fn outputs(&self) -> Option<&Node> {
+        self.keys.get("outputs")
+    }
+
+    /// The reusable workflow that it calls in place of having steps.
+    pub fn called_workflow(&self) -> Option<&Node> {
+        self.keys.get("uses")
+    }
+
+    /// In the units of GitHub's limits.
+    pub fn size(&self) -> Size {
+        let keys = Size::of_map(&self.keys);
+        if self.steps.is_empty() {
+            return keys;
+        }
+        let steps = self
+            .steps
             .iter()
-            .filter_map(|(key, field)| if let Field::Other(pattern, _) = field { Some((key, pattern)) } else { None })
-    }
-
-    pub fn each_expression<'s>(&'s self, visit: &mut impl FnMut(&'s Expr, Span)) {
-        let others = self.other_fields().map(|(_, pattern)| pattern);
-        let patterns = self.arguments.iter().chain(&self.name).chain(&self.native_strategy).chain(others);
-        patterns.chain(self.steps.iter().map(|step| &step.body)).for_each(|pattern| pattern.each_expression(visit));
-        self.steps
-            .iter()
-            .map(|step| &step.condition)
-            .chain([&self.condition])
-            .for_each(|own| visit(&own.expr, own.span));
-    }
-
-    /// Whether some path that it reads passes the test.
-    pub fn reads(&self, test: impl Fn(Context, &[Access]) -> bool) -> bool {
-        let mut found = false;
-        self.each_expression(&mut |expr, _| {
-            expr.walk(&mut |part| found |= matches!(part, Expr::Read(context, path) if test(*context, path)))
-        });
-        found
-    }
-
-    fn note_reads(&mut self) {
-        let mut uses = Uses::NOTHING;
-        self.each_expression(&mut |expr, _| uses = uses.and(expr.uses()));
-        self.uses = uses;
-        let values_read_cores = self.strategy.matrix.is_some_and(|matrix| matrix.has_values_with_cores);
-        let mut cores_readers = IndexSet::default();
-        self.each_expression(&mut |expr, span| {
-            if expr.reads(Context::Host, "cores") || (values_read_cores && expr.uses().has(Context::Matrix)) {
-                cores_readers.insert(span);
-            }
-        });
-        self.cores_readers = cores_readers;
-        self.reads_all_steps = uses.has(Context::Steps)
-            && self.reads(|context, path| context == Context::Steps && path.first().and_then(Access::key).is_none());
-        let mut reads_cell = false;
-        if let Some(name) = &self.name {
-            name.each_expression(&mut |expr, _| {
-                expr.walk(&mut |part| reads_cell |= fact_path(part).is_some() || part.uses().meets(Uses::CELL))
-            });
-        }
-        self.name_reads_cell = reads_cell;
-    }
-
-    /// Makes room for the keys that expansion may add, where a person would write them.
-    fn add_missing_fields(&mut self) {
-        let has_containers = self
-            .strategy
-            .matrix
-            .is_some_and(|matrix| matrix.cells.iter().any(|cell| cell.values.find("container").is_some()));
-        self.takes_container = self.strategy.matrix.is_some()
-            && self.written.get("container").is_none()
-            && self.written.get("uses").is_none()
-            && (self.omits_runs_on() || self.reads_machine());
-        let from_catalogue = |key: &str, read: &str| {
-            let node = Node::at(format!("${{{{ {read} }}}}"), self.span);
-            Field::other(Pattern::compile(&node, Slot::JOB.child(key), &mut Faults::new()))
-        };
-        let wanted = [
-            ("name", Some(Field::Name)),
-            ("needs", Some(Field::Needs)),
-            ("if", Some(Field::If)),
-            ("runs-on", self.omits_runs_on().then(|| from_catalogue("runs-on", "host.runs-on"))),
-            (
-                "container",
-                (self.takes_container && has_containers).then(|| from_catalogue("container", "matrix.container")),
-            ),
-        ];
-        let mut next = 0;
-        for (key, field) in wanted {
-            match (self.fields.iter().position(|(own, _)| &**own == key), field) {
-                (Some(position), _) => next = next.max(position + 1).min(self.fields.len() - 1),
-                (None, Some(field)) => {
-                    self.fields.insert(next, (key.into(), field));
-                    next += 1;
-                }
-                (None, None) => {}
-            }
-        }
-    }
-
-    /// The steps, and the keys that need nothing but folding.
-    pub fn fold(&self, binding: &dyn Binding, faults: &mut Faults) -> FoldedBody {
-        let steps = if self.written.get("steps").is_some() {
-            fold_steps(&self.steps, self.reads_all_steps, binding, faults)
-        } else {
-            FoldedSteps::default()
-        };
-        let mut fields = Map(Vec::with_capacity(self.fields.len()));
-        for (key, field) in &self.fields {
-            let Field::Other(pattern, memo) = field else { continue };
-            let fold = |faults: &mut Faults| {
-                let folded = fold_after(pattern, binding.scopes(Place::Job), &steps.left_out, faults)?;
-                without_empty_images(key, folded)
-            };
-            fields.0.extend(memo.get_or_fold(binding.leg(), faults, fold).map(|node| Entry::new(key.clone(), node)));
-        }
-        FoldedBody { fields, steps }
-    }
-
-    pub fn assemble(&self, mut heading: Heading, body: FoldedBody) -> Node {
-        let Heading { name, needs, condition, strategy } = &heading;
-        let length = [name, needs, condition, strategy].into_iter().flatten().count() + body.fields.0.len() + 1;
-        let mut steps = Some(Node::new(Value::from(body.steps.nodes)));
-        let mut others = body.fields.0.into_iter().peekable();
-        let entry = |(key, field): &(Rc<str>, Field)| {
-            let node = match field {
-                Field::Name => heading.name.take(),
-                Field::Needs => heading.needs.take(),
-                Field::If => heading.condition.take(),
-                Field::Strategy => heading.strategy.take(),
-                Field::Steps => steps.take(),
-                Field::Other(..) => others.next_if(|entry| entry.key == *key).map(|entry| entry.node),
-            };
-            Some(Entry::new(key.clone(), node?))
-        };
-        let mut job = Map(Vec::with_capacity(length));
-        job.0.extend(self.fields.iter().filter_map(entry));
-        Node::at(job, self.span)
+            .map(|step| step.size)
+            .fold(Size::default(), Size::plus);
+        // The list is one event more than the null in its place, and lies between the job and its steps.
+        keys.plus(Size {
+            events: steps.events + 1,
+            bytes: steps.bytes,
+            depth: steps.depth + 2,
+        })
     }
 }
 
 /// GitHub starts no container whose image evaluates to nothing, but refuses an image that is written empty.
+/// See `ConvertToJobContainer` in `WorkflowTemplateConverter.cs` of actions/runner.
 pub fn without_empty_images(key: &str, value: Node) -> Option<Node> {
     let has_image = |container: &Node| !container.get("image").unwrap_or(container).is_empty_text();
     match (key, value.as_map()) {
         ("container", _) => has_image(&value).then_some(value),
         ("services", Some(services)) => {
-            let started = Map(services.iter().filter(|service| has_image(&service.node)).cloned().collect());
+            let started = Map(services
+                .iter()
+                .filter(|service| has_image(&service.node))
+                .cloned()
+                .collect());
             (!started.0.is_empty()).then(|| Node::at(started, value.span))
         }
         _ => Some(value),
-    }
-}
-
-pub struct FoldedBody {
-    pub fields: Map,
-    pub steps: FoldedSteps,
-}
-
-/// The job's keys, with a gate expanded, if they make a job at all.
-fn outline(entry: &Entry, has_needs: bool) -> Outcome<Map> {
-    let written =
-        entry.node.expect_map("a job").map_err(|fault| fault.help("give it `steps`, `uses` or `gate: true`"))?;
-    let is_gate = written.get("gate").map_or(Ok(false), |gate| gate.expect_bool("`gate`"))?;
-    let mut map = if is_gate { gate::expand(written, has_needs)? } else { written.clone() };
-    map.0.retain(|own| &*own.key != "gate");
-    match (map.get("steps"), map.entry("uses")) {
-        (Some(steps), None) if steps.as_list().is_none_or(<[Node]>::is_empty) => {
-            Err(error("`steps` must be a list of at least one step")
-                .at(map.entry("steps").map_or(steps.span, |own| own.key_span)))
-        }
-        (None, None) => {
-            Err(error("this job does nothing").at(entry.key_span).help("give it `steps`, `uses` or `gate: true`"))
-        }
-        (_, Some(_)) => {
-            match ["steps", "runs-on", "container", "env", "outputs", "timeout-minutes"]
-                .iter()
-                .find_map(|key| map.entry(key))
-            {
-                Some(misplaced) => Err(error(format!("a job that calls a workflow cannot have `{}`", misplaced.key))
-                    .at(misplaced.key_span)),
-                None => Ok(map),
-            }
-        }
-        _ => Ok(map),
     }
 }

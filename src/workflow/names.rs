@@ -1,15 +1,18 @@
 //! Check names, as GitHub makes them for a native matrix. Branch protection depends on every character.
+//! See `JobNameBuilder.cs` in actions/runner.
 
 use crate::diagnostic::Outcome;
 use crate::expr::{self, Expr, Joiner, Logic};
 use crate::limits::github::CHECK_NAME_UNITS;
-use crate::tree::{Entry, Node, has_expression};
+use crate::syntax::tree::{Entry, Node, has_expression};
 
 /// The identity's scalars that can show in a name.
 pub fn shown_values(identity: &[Entry]) -> Vec<&Node> {
     let mut shown = Vec::with_capacity(identity.len());
     for entry in identity {
-        entry.node.each_leaf(&mut |leaf| shown.extend((!leaf.is_empty_text()).then_some(leaf)));
+        entry
+            .node
+            .each_leaf(&mut |leaf| shown.extend((!leaf.is_empty_text()).then_some(leaf)));
     }
     shown
 }
@@ -31,12 +34,22 @@ pub fn default_name(base: &str, identity: &[Entry]) -> Outcome<DefaultName> {
             text.extend([if position == 0 { " (" } else { ", " }, &value.to_text()]);
         }
         text.extend((!shown.is_empty()).then_some(')'));
-        return Ok(DefaultName { text: cut(text), is_exact: true });
+        return Ok(DefaultName {
+            text: cut(text),
+            is_exact: true,
+        });
     }
-    let values: Vec<Expr> = shown.iter().map(|value| expr::parse_value(value)).collect::<Outcome<_>>()?;
+    let values: Vec<Expr> = shown
+        .iter()
+        .map(|value| expr::parse_value(value))
+        .collect::<Outcome<_>>()?;
     let unless_empty = |before: &str, value: &Expr, after: &str| {
         let framed = Expr::concatenation([&Expr::literal(before), value, &Expr::literal(after)]);
-        if value.is_never_empty() { framed } else { Expr::chain(Logic::And, [Expr::concatenation([value]), framed]) }
+        if value.is_never_empty() {
+            framed
+        } else {
+            Expr::chain(Logic::And, [Expr::concatenation([value]), framed])
+        }
     };
     let certain = values.iter().position(Expr::is_never_empty);
     let mut name = Joiner::default();
@@ -44,14 +57,24 @@ pub fn default_name(base: &str, identity: &[Entry]) -> Outcome<DefaultName> {
     if let [only] = &values[..] {
         name.push(&unless_empty(" (", only, ")"))?;
     } else if let Some(anchor) = values.get(certain.unwrap_or(0)) {
-        let (before, after) = (&values[..certain.unwrap_or(0)], &values[certain.unwrap_or(0) + 1..]);
+        let (before, after) = (
+            &values[..certain.unwrap_or(0)],
+            &values[certain.unwrap_or(0) + 1..],
+        );
         name.words(" (");
-        before.iter().try_for_each(|value| name.push(&unless_empty("", value, ", ")))?;
+        before
+            .iter()
+            .try_for_each(|value| name.push(&unless_empty("", value, ", ")))?;
         name.push(anchor)?;
-        after.iter().try_for_each(|value| name.push(&unless_empty(", ", value, "")))?;
+        after
+            .iter()
+            .try_for_each(|value| name.push(&unless_empty(", ", value, "")))?;
         name.words(")");
     }
-    Ok(DefaultName { text: name.finish(false).0, is_exact: certain.is_some() || values.len() < 2 })
+    Ok(DefaultName {
+        text: name.finish(false).0,
+        is_exact: certain.is_some() || values.len() < 2,
+    })
 }
 
 /// GitHub cuts a long name in UTF-16 units. Where that would split a character, the cut is left to it.
@@ -60,7 +83,10 @@ pub fn cut(name: String) -> String {
         return name;
     }
     let units: Vec<u16> = name.encode_utf16().collect();
-    match units.get(CHECK_NAME_UNITS).map(|_| String::from_utf16(&units[..CHECK_NAME_UNITS - 3])) {
+    match units
+        .get(CHECK_NAME_UNITS)
+        .map(|_| String::from_utf16(&units[..CHECK_NAME_UNITS - 3]))
+    {
         Some(Ok(start)) => start + "...",
         _ => name,
     }

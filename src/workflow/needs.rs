@@ -2,11 +2,13 @@
 
 use std::rc::Rc;
 
+use super::job::Job;
 use crate::diagnostic::{Outcome, error};
 use crate::expr::{Access, Context, Expr, Function, Logic, Scope};
 use crate::limits::github;
 use crate::ordered::IndexSet;
-use crate::tree::{Map, Node, Value, same_text};
+use crate::syntax::caseless::same_text;
+use crate::syntax::tree::{Map, Value};
 
 /// A job of the output.
 #[derive(Clone)]
@@ -17,14 +19,24 @@ pub struct Member {
 }
 
 impl Member {
-    pub fn new(id: &Rc<str>, body: &Node) -> Self {
-        let outputs =
-            body.get("uses").is_none().then(|| body.get("outputs").map_or(Value::Null, |own| own.value.clone()));
-        Self { id: id.clone(), outputs }
+    pub fn new(job: &Job) -> Self {
+        let declared = job
+            .outputs()
+            .map_or(Value::Null, |outputs| outputs.value.clone());
+        Self {
+            id: job.id.clone(),
+            outputs: job.called_workflow().is_none().then_some(declared),
+        }
     }
 
     fn output_names(&self) -> Option<impl Iterator<Item = &Rc<str>>> {
-        Some(self.outputs.as_ref()?.as_map().into_iter().flat_map(Map::keys))
+        Some(
+            self.outputs
+                .as_ref()?
+                .as_map()
+                .into_iter()
+                .flat_map(Map::keys),
+        )
     }
 }
 
@@ -60,11 +72,15 @@ impl NeedsView {
     fn follow(&self, awaited: &Awaited, path: &[Access]) -> Outcome<Expr> {
         let combined = match (&awaited.members[..], path) {
             ([only], _) => return Ok(self.of_member(only, &[]).access(path)),
-            (_, [key, rest @ ..]) if key.is("result") => self.result(awaited).map(|result| result.access(rest)),
+            (_, [key, rest @ ..]) if key.is("result") => {
+                self.result(awaited).map(|result| result.access(rest))
+            }
             (_, [key, Access::Key(name), rest @ ..]) if key.is("outputs") => {
                 Ok(self.output(awaited, name).access(rest))
             }
-            (_, [key, rest @ ..]) if key.is("outputs") => self.outputs(awaited).map(|outputs| outputs.access(rest)),
+            (_, [key, rest @ ..]) if key.is("outputs") => {
+                self.outputs(awaited).map(|outputs| outputs.access(rest))
+            }
             (_, [Access::Key(_), ..]) => Ok(Expr::NULL),
             _ => Ok(Expr::map(vec![
                 ("result".into(), self.result(awaited)?),
@@ -72,7 +88,10 @@ impl NeedsView {
             ])
             .access(path)),
         };
-        let help = format!("add `compact: true` to the `strategy` of `{}`", awaited.origin);
+        let help = format!(
+            "add `compact: true` to the `strategy` of `{}`",
+            awaited.origin
+        );
         match combined {
             Ok(expr) if expr.to_string().len() <= github::EXPRESSION_LENGTH => Ok(expr),
             Ok(_) => Err(too_many(awaited).help(help).blame(&awaited.origin)),
@@ -82,47 +101,87 @@ impl NeedsView {
 
     /// The worst result among the members.
     fn result(&self, awaited: &Awaited) -> Outcome<Expr> {
-        let is_everything = self.context == Context::Needs && !self.has_others && self.awaited.len() == 1;
+        let is_everything =
+            self.context == Context::Needs && !self.has_others && self.awaited.len() == 1;
         let results = match awaited.members.len() {
             0 => return Ok(Expr::literal("skipped")),
             _ if is_everything => every_result(),
             count if count >= github::FUNCTION_ARGUMENTS => return Err(too_many(awaited)),
             _ => Expr::concatenation(
-                &awaited.members.iter().map(|member| self.of_member(member, &["result"])).collect::<Vec<_>>(),
+                &awaited
+                    .members
+                    .iter()
+                    .map(|member| self.of_member(member, &["result"]))
+                    .collect::<Vec<_>>(),
             ),
         };
-        let ranked = ["failure", "cancelled", "success"]
-            .map(|result| Expr::chain(Logic::And, [contains(results.clone(), result), Expr::literal(result)]));
-        Ok(Expr::chain(Logic::Or, ranked.into_iter().chain([Expr::literal("skipped")])))
+        let ranked = ["failure", "cancelled", "success"].map(|result| {
+            Expr::chain(
+                Logic::And,
+                [contains(results.clone(), result), Expr::literal(result)],
+            )
+        });
+        Ok(Expr::chain(
+            Logic::Or,
+            ranked.into_iter().chain([Expr::literal("skipped")]),
+        ))
     }
 
     /// The last one that is not empty.
     fn output(&self, awaited: &Awaited, name: &str) -> Expr {
-        let declares =
-            |member: &&Member| member.output_names().is_none_or(|mut names| names.any(|own| same_text(own, name)));
+        let declares = |member: &&Member| {
+            member
+                .output_names()
+                .is_none_or(|mut names| names.any(|declared| same_text(declared, name)))
+        };
         let is_declared = awaited.members.iter().any(|member| declares(&member));
-        let sources = awaited.members.iter().rev().filter(|member| !is_declared || declares(member));
-        let reads: Vec<Expr> = sources.map(|member| self.of_member(member, &["outputs", name])).collect();
-        if reads.is_empty() { Expr::NULL } else { Expr::chain(Logic::Or, reads) }
+        let sources = awaited
+            .members
+            .iter()
+            .rev()
+            .filter(|member| !is_declared || declares(member));
+        let values_read: Vec<Expr> = sources
+            .map(|member| self.of_member(member, &["outputs", name]))
+            .collect();
+        if values_read.is_empty() {
+            Expr::NULL
+        } else {
+            Expr::chain(Logic::Or, values_read)
+        }
     }
 
     fn outputs(&self, awaited: &Awaited) -> Outcome<Expr> {
         let mut names = IndexSet::default();
         for member in &awaited.members {
-            let unknown =
-                || error(format!("the outputs of `{}` cannot be read as a whole once it is split", awaited.origin));
+            let unknown = || {
+                error(format!(
+                    "the outputs of `{}` cannot be read as a whole once it is split",
+                    awaited.origin
+                ))
+            };
             names.extend(member.output_names().ok_or_else(unknown)?);
         }
-        Ok(Expr::map(names.into_iter().map(|name| (name.clone(), self.output(awaited, name))).collect()))
+        Ok(Expr::map(
+            names
+                .into_iter()
+                .map(|name| (name.clone(), self.output(awaited, name)))
+                .collect(),
+        ))
     }
 }
 
 fn too_many(awaited: &Awaited) -> crate::diagnostic::Diagnostic {
-    error(format!("job `{}` is split into too many jobs for one expression to read them all", awaited.origin))
+    error(format!(
+        "job `{}` is split into too many jobs for one expression to read them all",
+        awaited.origin
+    ))
 }
 
 pub fn every_result() -> Expr {
-    Expr::Read(Context::Needs, [Access::Every, Access::Key("result".into())].into())
+    Expr::Read(
+        Context::Needs,
+        [Access::Every, Access::Key("result".into())].into(),
+    )
 }
 
 pub fn contains(results: Expr, result: &str) -> Expr {
@@ -137,17 +196,25 @@ impl Scope for NeedsView {
         match path {
             [job @ Access::Key(_), rest @ ..] => {
                 match self.awaited.iter().find(|awaited| job.is(&awaited.origin)) {
-                    Some(awaited) if !awaited.is_unchanged() => self.follow(awaited, rest).map(Some),
+                    Some(awaited) if !awaited.is_unchanged() => {
+                        self.follow(awaited, rest).map(Some)
+                    }
                     // The template does not need that job, so it must not show now that `needs` lists it.
                     None if self.has_others => Ok(Some(Expr::NULL)),
                     _ => Ok(None),
                 }
             }
             [Access::Every, rest @ ..] if !rest.contains(&Access::Every) => Ok(Some(Expr::list(
-                self.awaited.iter().map(|awaited| self.follow(awaited, rest)).collect::<Outcome<_>>()?,
+                self.awaited
+                    .iter()
+                    .map(|awaited| self.follow(awaited, rest))
+                    .collect::<Outcome<_>>()?,
             ))),
             _ => {
-                let whole = self.awaited.iter().map(|awaited| Ok((awaited.origin.clone(), self.follow(awaited, &[])?)));
+                let whole = self
+                    .awaited
+                    .iter()
+                    .map(|awaited| Ok((awaited.origin.clone(), self.follow(awaited, &[])?)));
                 Ok(Some(Expr::map(whole.collect::<Outcome<_>>()?).access(path)))
             }
         }
@@ -155,7 +222,9 @@ impl Scope for NeedsView {
 
     /// Failure outranks everything, so this common test means the same over the split jobs.
     fn replace(&self, expr: &Expr) -> Outcome<Option<Expr>> {
-        let is_exact = matches!(expr, Expr::Call(Function::Contains, _)) && !self.has_others && !self.is_unchanged();
+        let is_exact = matches!(expr, Expr::Call(Function::Contains, _))
+            && !self.has_others
+            && !self.is_unchanged();
         Ok((is_exact && *expr == contains(every_result(), "failure")).then(|| expr.clone()))
     }
 }

@@ -8,8 +8,12 @@ use crate::project::*;
 
 fn run_page(text: &str) -> usize {
     let mut project = Project::of(&[]);
-    let blocks: Vec<(&str, &str)> =
-        text.split("\n```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap()).collect();
+    let blocks: Vec<(&str, &str)> = text
+        .split("\n```")
+        .skip(1)
+        .step_by(2)
+        .map(|block| block.split_once('\n').unwrap())
+        .collect();
     for &(info, body) in &blocks {
         match info.split_once(' ').unwrap_or((info, "")) {
             ("toml", "") => {
@@ -26,7 +30,10 @@ fn run_page(text: &str) -> usize {
                 for session in body.split("$ matrixgen ").skip(1) {
                     let (arguments, expected) = session.split_once('\n').unwrap_or((session, ""));
                     let output = project.run(arguments);
-                    assert_eq!((output.stderr + &output.stdout).trim_end(), expected.trim_end());
+                    assert_eq!(
+                        (output.stderr + &output.stdout).trim_end(),
+                        expected.trim_end()
+                    );
                 }
             }
             _ => {}
@@ -37,7 +44,9 @@ fn run_page(text: &str) -> usize {
 
 #[test]
 fn the_examples_run() {
-    let pages = std::fs::read_dir(repository().join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let pages = std::fs::read_dir(repository().join("docs"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
     let blocks: usize = pages
         .chain([repository().join("README.md")])
         .map(|page| run_page(&std::fs::read_to_string(page).unwrap()))
@@ -47,7 +56,8 @@ fn the_examples_run() {
 
 #[test]
 fn every_key_of_the_schema_is_documented() {
-    let schema: serde_json::Value = serde_json::from_str(&Project::of(&[]).succeeds("schema")).unwrap();
+    let schema: serde_json::Value =
+        serde_json::from_str(&Project::of(&[]).succeeds("schema")).unwrap();
     let manual = [
         include_str!("../../docs/matrix.md"),
         include_str!("../../docs/catalogue.md"),
@@ -56,11 +66,21 @@ fn every_key_of_the_schema_is_documented() {
     .concat();
     let mut pending = vec![&schema];
     while let Some(part) = pending.pop() {
-        for key in part["properties"].as_object().into_iter().flat_map(|properties| properties.keys()) {
-            assert!(manual.contains(&format!("`{key}`")) || manual.contains(&format!("[{key}.")), "{key}");
+        for key in part["properties"]
+            .as_object()
+            .into_iter()
+            .flat_map(|properties| properties.keys())
+        {
+            assert!(
+                manual.contains(&format!("`{key}`")) || manual.contains(&format!("[{key}.")),
+                "{key}"
+            );
         }
         pending.extend(
-            part.as_object().into_iter().flat_map(|all| all.values()).chain(part.as_array().into_iter().flatten()),
+            part.as_object()
+                .into_iter()
+                .flat_map(|all| all.values())
+                .chain(part.as_array().into_iter().flatten()),
         );
     }
 }

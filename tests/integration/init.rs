@@ -14,7 +14,12 @@ fn the_starter_fits_the_repository_and_generates_without_a_warning() {
         assert_has(&project.succeeds("init"), "Run `matrixgen generate`");
         assert_eq!(project.run("generate").stderr, "");
         assert_has(&project.read(WORKFLOW), step);
-        let schema = project.read("matrix.toml").lines().next().unwrap().replace("#:schema ", "");
+        let schema = project
+            .read("matrix.toml")
+            .lines()
+            .next()
+            .unwrap()
+            .replace("#:schema ", "");
         assert_eq!(project.read(&schema), project.succeeds("schema"));
     }
 }
@@ -22,13 +27,25 @@ fn the_starter_fits_the_repository_and_generates_without_a_warning() {
 #[test]
 fn nothing_is_overwritten() {
     let project = Project::of(&[(WORKFLOW, "mine"), (".github/dependabot.yml", "mine")]);
-    assert_has(&project.succeeds("init --action owner/repo@v1"), "package-ecosystem: github-actions");
+    assert_has(
+        &project.succeeds("init --action owner/repo@v1"),
+        "package-ecosystem: github-actions",
+    );
     project.succeeds("generate");
-    assert_eq!((&*project.read(WORKFLOW), &*project.read(".github/dependabot.yml")), ("mine", "mine"));
+    assert_eq!(
+        (
+            &*project.read(WORKFLOW),
+            &*project.read(".github/dependabot.yml")
+        ),
+        ("mine", "mine")
+    );
     let before = project.files();
     project.succeeds("init --action other/repo@v2");
     assert_eq!(project.files(), before);
-    assert_has(&project.refuses("init --action matrixgen"), "name the repository");
+    assert_has(
+        &project.refuses("init --action matrixgen"),
+        "name the repository",
+    );
 }
 
 #[test]
@@ -36,20 +53,29 @@ fn this_repository_uses_what_init_writes() {
     let project = Project::of(&[(".git/HEAD", "")]);
     project.succeeds("init --action ./");
     // Dependabot moves the repository's pins on, and not the starter's.
-    let unpinned =
-        |text: String| text.lines().map(|line| line.split('@').next().unwrap().to_owned()).collect::<Vec<_>>();
+    let unpinned = |text: String| {
+        text.lines()
+            .map(|line| line.split('@').next().unwrap().to_owned())
+            .collect::<Vec<_>>()
+    };
     for path in [
         ".github/templates/check-workflows.yml",
         ".github/templates/regenerate-workflows.yml",
         ".github/dependabot.yml",
     ] {
-        assert_eq!(unpinned(project.read(path)), unpinned(std::fs::read_to_string(repository().join(path)).unwrap()));
+        assert_eq!(
+            unpinned(project.read(path)),
+            unpinned(std::fs::read_to_string(repository().join(path)).unwrap())
+        );
     }
 }
 
 #[test]
 fn completions_know_the_commands() {
     for shell in ["bash", "zsh", "fish", "powershell"] {
-        assert_has(&Project::of(&[]).succeeds(&format!("completions {shell}")), "dry-run");
+        assert_has(
+            &Project::of(&[]).succeeds(&format!("completions {shell}")),
+            "dry-run",
+        );
     }
 }

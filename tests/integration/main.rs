@@ -9,6 +9,7 @@ mod examples;
 mod files;
 mod import;
 mod init;
+mod layout;
 mod limits;
 mod matrices;
 mod misreads;

@@ -5,12 +5,16 @@ use serde_json::json;
 use crate::project::*;
 
 fn cells(config: &str) -> serde_json::Value {
-    let listed = Project::of(&[("matrix.toml", config)]).succeeds("list --format include --matrix m");
+    let listed =
+        Project::of(&[("matrix.toml", config)]).succeeds("list --format include --matrix m");
     serde_json::from_str::<serde_json::Value>(&listed).unwrap()["include"].clone()
 }
 
 fn ids_of(config: &str) -> Vec<String> {
-    ids(&Project::new(config, &job("runs-on: own\nsteps: [run: make]")).jobs()).into_iter().map(str::to_owned).collect()
+    ids(&Project::new(config, &job("runs-on: own\nsteps: [run: make]")).jobs())
+        .into_iter()
+        .map(str::to_owned)
+        .collect()
 }
 
 #[test]
@@ -25,7 +29,10 @@ fn exclude_and_include_follow_github() {
     ]);
     assert_eq!(cells(config), expected);
     let names = Project::new(config, &job("runs-on: own\nsteps: [run: make]")).check_names();
-    assert_eq!(names, ["t (a, x)", "t (a, y)", "t (b, x)", "t (y, b)", "t (c)"]);
+    assert_eq!(
+        names,
+        ["t (a, x)", "t (a, y)", "t (b, x)", "t (y, b)", "t (c)"]
+    );
 }
 
 #[test]
@@ -33,7 +40,10 @@ fn filters_are_partial_loose_and_positional() {
     let config = r#"[matrix.m]
         axes.c = [{ name = "gcc", v = 12 }, { name = "gcc", v = 13 }, { name = "cl" }, ["a", "b"], ["b", "a"]]
         exclude = [{ c = { v = "12.0" } }, { c = { name = "CL", v = false } }, { c = ["a"] }]"#;
-    assert_eq!(cells(config), json!([{"c": {"name": "gcc", "v": 13}}, {"c": ["b", "a"]}]));
+    assert_eq!(
+        cells(config),
+        json!([{"c": {"name": "gcc", "v": 13}}, {"c": ["b", "a"]}])
+    );
 }
 
 #[test]
@@ -52,9 +62,11 @@ fn rows_multiply_and_defaults_fill_in() {
 
 #[test]
 fn a_number_whose_spelling_would_be_lost_is_text() {
-    let expected =
-        json!([{"v": "3.10"}, {"v": 3.1}, {"v": "1.0"}, {"v": 20}, {"v": "0x10"}, {"v": "2027-01-02"}, {"v": null}]);
-    assert_eq!(cells("matrix.m.axes.v = [3.10, 3.1, 1.0, 20, 0x10, 2027-01-02, '${{ null }}']"), expected);
+    let expected = json!([{"v": "3.10"}, {"v": 3.1}, {"v": "1.0"}, {"v": 20}, {"v": "0x10"}, {"v": "2027-01-02"}, {"v": null}]);
+    assert_eq!(
+        cells("matrix.m.axes.v = [3.10, 3.1, 1.0, 20, 0x10, 2027-01-02, '${{ null }}']"),
+        expected
+    );
 }
 
 #[test]
@@ -71,7 +83,10 @@ fn extends_merges_axes_and_defaults_and_runs_its_rules_first() {
         defaults = { y = "own" }
         exclude = [{ a = 2 }]
         rules = [{ append = { order = "own" } }]"#;
-    assert_eq!(cells(config), json!([{"a": 1, "b": 3, "x": "base", "y": "own", "order": "base own"}]));
+    assert_eq!(
+        cells(config),
+        json!([{"a": 1, "b": 3, "x": "base", "y": "own", "order": "base own"}])
+    );
 }
 
 #[test]
@@ -90,7 +105,10 @@ fn rules_run_in_order_and_require_comes_last() {
         skip = true
         [[matrix.m.rules]]
         append = { list = "late", text = ["x", ""], fresh = "new" }"#;
-    assert_eq!(cells(config), json!([{"v": "12.10", "list": ["first", "late"], "text": "v12.10 x", "fresh": "new"}]));
+    assert_eq!(
+        cells(config),
+        json!([{"v": "12.10", "list": ["first", "late"], "text": "v12.10 x", "fresh": "new"}])
+    );
 }
 
 #[test]
@@ -102,7 +120,11 @@ fn only_impossible_cells_are_skipped_as_unavailable() {
     );
     for mistyped in ["gcc-31", "gcx"] {
         assert_has(
-            &Project::new(&config.replace("gcc-13", mistyped), &job("steps: [run: make]")).refuses("generate"),
+            &Project::new(
+                &config.replace("gcc-13", mistyped),
+                &job("steps: [run: make]"),
+            )
+            .refuses("generate"),
             mistyped,
         );
     }
@@ -123,7 +145,10 @@ fn ids_are_readable_and_stay_put() {
     assert!(clashing[1].starts_with("t-a-b-") && clashing[1] != clashing[2]);
     let reordered = ids_of("[matrix.m]\naxes.v = ['a-b', 'new', 'a.b']\ndefaults.name = 'x'");
     assert_eq!((&reordered[0], &reordered[2]), (&clashing[2], &clashing[1]));
-    let long = ids_of(&format!("matrix.m.axes.v = ['{0}1', '{0}2', '', 1, 1]", "x".repeat(200)));
+    let long = ids_of(&format!(
+        "matrix.m.axes.v = ['{0}1', '{0}2', '', 1, 1]",
+        "x".repeat(200)
+    ));
     assert!(long.len() == 5 && long.iter().all(|id| id.len() <= 99));
 }
 
@@ -139,7 +164,18 @@ fn a_rule_sees_a_compiler_that_cannot_be_had_and_never_hides_a_mistyped_one() {
         project("host.os == 'linux' && compiler.family == 'msvc'", "msvc").check_names(),
         ["t (ubuntu-24.04, gcc)"]
     );
-    assert_has(&project("host.os != 'linux'", "clang-12").refuses("generate"), "cannot install `clang-12`");
-    assert_has(&project("host.os != 'linux'", "clnag").refuses("generate"), "unknown compiler `clnag`");
-    assert_eq!(project("satisfies(matrix.cuda, '<12')", "clang").check_names().len(), 2);
+    assert_has(
+        &project("host.os != 'linux'", "clang-12").refuses("generate"),
+        "cannot install `clang-12`",
+    );
+    assert_has(
+        &project("host.os != 'linux'", "clnag").refuses("generate"),
+        "unknown compiler `clnag`",
+    );
+    assert_eq!(
+        project("satisfies(matrix.cuda, '<12')", "clang")
+            .check_names()
+            .len(),
+        2
+    );
 }

@@ -8,7 +8,10 @@ const CONFIG: &str = "matrix.m.axes.n = [1]\n";
 const OTHER: &str = ".github/workflows/other.yml";
 
 fn project() -> Project {
-    let project = Project::new(CONFIG, &job("runs-on: own\nsteps:\n  - uses: a/b@v4\n  - run: make"));
+    let project = Project::new(
+        CONFIG,
+        &job("runs-on: own\nsteps:\n  - uses: a/b@v4\n  - run: make"),
+    );
     project.write(".github/templates/other.yml", &project.read(TEMPLATE));
     project.generated();
     project
@@ -17,18 +20,35 @@ fn project() -> Project {
 #[test]
 fn without_any_template_nothing_is_removed() {
     let project = project();
-    fs::rename(project.path(".github/templates"), project.path(".github/template")).unwrap();
-    assert_has(&project.refuses("generate"), "there is no template in .github/templates");
+    fs::rename(
+        project.path(".github/templates"),
+        project.path(".github/template"),
+    )
+    .unwrap();
+    assert_has(
+        &project.refuses("generate"),
+        "there is no template in .github/templates",
+    );
     project.write("matrix.toml", &format!("templates = 'ci'\n{CONFIG}"));
     project.write("ci/ci.yml", &project.read(".github/template/ci.yml"));
-    fs::rename(project.path(".github/template"), project.path(".github/templates")).unwrap();
-    assert_has(&project.refuses("generate"), "which is not in the folder of templates");
+    fs::rename(
+        project.path(".github/template"),
+        project.path(".github/templates"),
+    )
+    .unwrap();
+    assert_has(
+        &project.refuses("generate"),
+        "which is not in the folder of templates",
+    );
 }
 
 #[test]
 fn a_source_that_is_not_checked_out_is_not_gone() {
     let project = project();
-    project.write(".github/templates/recipes/cuda.yml", "runs: {steps: [run: mine]}");
+    project.write(
+        ".github/templates/recipes/cuda.yml",
+        "runs: {steps: [run: mine]}",
+    );
     project.edit(TEMPLATE, "run: make", "recipe: cuda");
     project.generated();
     project.commit();
@@ -36,7 +56,10 @@ fn a_source_that_is_not_checked_out_is_not_gone() {
     assert_eq!(project.succeeds("generate"), "1 workflow is current\n");
     assert!(project.path(OTHER).exists());
     project.git("sparse-checkout set --no-cone /* !/.github/templates/recipes");
-    assert_has(&project.refuses("generate"), "recipes/cuda.yml, which is not checked out");
+    assert_has(
+        &project.refuses("generate"),
+        "recipes/cuda.yml, which is not checked out",
+    );
 }
 
 #[test]
@@ -50,7 +73,13 @@ fn a_hand_edit_is_kept_in_a_copy() {
         project.edit(path, "      - run: make\n", "");
         let edited = project.read(path);
         let report = project.succeeds("generate");
-        let copy = report.split("kept in ").nth(1).unwrap().lines().next().unwrap();
+        let copy = report
+            .split("kept in ")
+            .nth(1)
+            .unwrap()
+            .lines()
+            .next()
+            .unwrap();
         assert_eq!(project.read(copy), edited);
         assert_has(&report, "Make such edits in");
     }
@@ -83,8 +112,14 @@ fn ordinary_work_makes_no_copy() {
 fn monorepo() -> Project {
     let project = project();
     for name in ["a", "b"] {
-        project.write(&format!("{name}/matrix.toml"), &format!("workflows = '../.github/workflows'\n{CONFIG}"));
-        project.write(&format!("{name}/.github/templates/{name}.yml"), &project.read(TEMPLATE));
+        project.write(
+            &format!("{name}/matrix.toml"),
+            &format!("workflows = '../.github/workflows'\n{CONFIG}"),
+        );
+        project.write(
+            &format!("{name}/.github/templates/{name}.yml"),
+            &project.read(TEMPLATE),
+        );
     }
     project.commit();
     project
@@ -94,12 +129,28 @@ fn monorepo() -> Project {
 fn projects_share_the_folder_of_workflows() {
     let project = monorepo();
     for command in ["generate", "check", "diff"] {
-        ["a", "b", "."].iter().for_each(|folder| _ = project.succeeds(&format!("-C {folder} {command}")));
+        ["a", "b", "."]
+            .iter()
+            .for_each(|folder| _ = project.succeeds(&format!("-C {folder} {command}")));
     }
-    assert_has(&project.read(".github/workflows/a.yml"), "# Sources: a/.github/templates/a.yml, a/matrix.toml\n");
-    fs::rename(project.path("b/.github/templates/b.yml"), project.path("b/.github/templates/a.yml")).unwrap();
-    assert_has(&project.refuses("-C b generate"), "which comes from ../a/matrix.toml");
-    fs::rename(project.path("b/.github/templates/a.yml"), project.path("b/.github/templates/c.yml")).unwrap();
+    assert_has(
+        &project.read(".github/workflows/a.yml"),
+        "# Sources: a/.github/templates/a.yml, a/matrix.toml\n",
+    );
+    fs::rename(
+        project.path("b/.github/templates/b.yml"),
+        project.path("b/.github/templates/a.yml"),
+    )
+    .unwrap();
+    assert_has(
+        &project.refuses("-C b generate"),
+        "which comes from ../a/matrix.toml",
+    );
+    fs::rename(
+        project.path("b/.github/templates/a.yml"),
+        project.path("b/.github/templates/c.yml"),
+    )
+    .unwrap();
     assert_eq!(
         project.succeeds("-C b generate"),
         "wrote ../.github/workflows/c.yml (1 job)\nremoved ../.github/workflows/b.yml\n"
@@ -110,20 +161,32 @@ fn projects_share_the_folder_of_workflows() {
 fn a_subproject_writes_only_where_it_says_and_inside_the_repository() {
     let project = monorepo();
     project.write("a/matrix.toml", CONFIG);
-    assert_has(&project.refuses("-C a generate"), "put `workflows = \"../.github/workflows\"`");
+    assert_has(
+        &project.refuses("-C a generate"),
+        "put `workflows = \"../.github/workflows\"`",
+    );
     for (folder, message) in [
         ("../../x", "leads out of the repository"),
         ("../a/x", "only to enter it again"),
         ("../.git/x", "must be a folder"),
     ] {
-        project.write("a/matrix.toml", &format!("workflows = '{folder}'\n{CONFIG}"));
+        project.write(
+            "a/matrix.toml",
+            &format!("workflows = '{folder}'\n{CONFIG}"),
+        );
         assert_has(&project.refuses("-C a generate"), message);
     }
     project.write("c/Makefile", "");
     project.succeeds("-C c init --action ./");
     project.succeeds("-C c generate");
-    assert_has(&project.read(".github/workflows/check-workflows.yml"), "command: -C c check");
-    assert_has(&project.read(".github/workflows/build.yml"), "working-directory: c");
+    assert_has(
+        &project.read(".github/workflows/check-workflows.yml"),
+        "command: -C c check",
+    );
+    assert_has(
+        &project.read(".github/workflows/build.yml"),
+        "working-directory: c",
+    );
 }
 
 #[test]
@@ -137,7 +200,10 @@ fn adopt_keeps_a_version_that_is_newer_or_was_written_later() {
             project.commit();
         }
         let template = project.read(TEMPLATE);
-        assert_has(&project.succeeds("adopt"), &format!("kept a/b {version}, which"));
+        assert_has(
+            &project.succeeds("adopt"),
+            &format!("kept a/b {version}, which"),
+        );
         assert_eq!(project.read(TEMPLATE), template);
     }
     let project = project();
@@ -149,15 +215,21 @@ fn adopt_keeps_a_version_that_is_newer_or_was_written_later() {
 
 #[test]
 fn an_interrupted_import_can_be_run_again() {
-    let workflow =
-        "on: push\njobs:\n  t:\n    runs-on: macos-13\n    strategy: {matrix: {n: [1, 2]}}\n    steps: [run: x]\n";
+    let workflow = "on: push\njobs:\n  t:\n    runs-on: macos-13\n    strategy: {matrix: {n: [1, 2]}}\n    steps: [run: x]\n";
     let original = [(WORKFLOW, workflow), (OTHER, &workflow.replace("2]", "3]"))];
     let whole = Project::of(&original);
     whole.succeeds("import");
-    let order = ["matrix.toml", TEMPLATE, ".github/templates/other.yml", WORKFLOW];
+    let order = [
+        "matrix.toml",
+        TEMPLATE,
+        ".github/templates/other.yml",
+        WORKFLOW,
+    ];
     for written in 1..=order.len() {
         let project = Project::of(&original);
-        order[..written].iter().for_each(|path| project.write(path, &whole.read(path)));
+        order[..written]
+            .iter()
+            .for_each(|path| project.write(path, &whole.read(path)));
         project.succeeds("import");
         assert_eq!(project.files(), whole.files());
     }

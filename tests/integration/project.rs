@@ -23,7 +23,11 @@ pub fn snapshot(name: &str, text: &str) {
 
 /// A template with one job, `t`, over matrix `m`. `rest` is more of the job's keys.
 pub fn job(rest: &str) -> String {
-    let keys: String = rest.trim_start_matches('\n').lines().map(|line| format!("    {line}\n")).collect();
+    let keys: String = rest
+        .trim_start_matches('\n')
+        .lines()
+        .map(|line| format!("    {line}\n"))
+        .collect();
     format!("on: push\njobs:\n  t:\n    strategy: {{matrix: m}}\n{keys}")
 }
 
@@ -38,17 +42,24 @@ pub struct Project(tempfile::TempDir);
 impl Project {
     pub fn of(files: &[(&str, &str)]) -> Self {
         let project = Self(tempfile::tempdir().unwrap());
-        files.iter().for_each(|(path, text)| project.write(path, text));
+        files
+            .iter()
+            .for_each(|(path, text)| project.write(path, text));
         project
     }
 
     pub fn new(config: &str, template: &str) -> Self {
-        Self::of(&[("matrix.toml", config.trim_start_matches('\n')), (TEMPLATE, template.trim_start_matches('\n'))])
+        Self::of(&[
+            ("matrix.toml", config.trim_start_matches('\n')),
+            (TEMPLATE, template.trim_start_matches('\n')),
+        ])
     }
 
     pub fn copy_of(folder: &Path) -> Self {
         let project = Self::of(&[]);
-        files_in(folder).iter().for_each(|(path, text)| project.write(path, text));
+        files_in(folder)
+            .iter()
+            .for_each(|(path, text)| project.write(path, text));
         project
     }
 
@@ -77,8 +88,15 @@ impl Project {
 
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_matrixgen"));
-        command.current_dir(self.0.path()).args(arguments.split_whitespace());
-        for variable in ["GITHUB_ACTIONS", "GITHUB_WORKSPACE", "GITHUB_STEP_SUMMARY", "CLICOLOR_FORCE"] {
+        command
+            .current_dir(self.0.path())
+            .args(arguments.split_whitespace());
+        for variable in [
+            "GITHUB_ACTIONS",
+            "GITHUB_WORKSPACE",
+            "GITHUB_STEP_SUMMARY",
+            "CLICOLOR_FORCE",
+        ] {
             command.env_remove(variable);
         }
         command
@@ -91,7 +109,11 @@ impl Project {
     /// With the step summary.
     pub fn run_on_runner(&self, arguments: &str) -> (Output, String) {
         let summary = tempfile::NamedTempFile::new().unwrap().into_temp_path();
-        let output = output(self.command(arguments).env("GITHUB_ACTIONS", "true").env("GITHUB_STEP_SUMMARY", &summary));
+        let output = output(
+            self.command(arguments)
+                .env("GITHUB_ACTIONS", "true")
+                .env("GITHUB_STEP_SUMMARY", &summary),
+        );
         (output, fs::read_to_string(summary).unwrap())
     }
 
@@ -126,17 +148,28 @@ impl Project {
 
     #[track_caller]
     pub fn listed(&self) -> Vec<Json> {
-        serde_json::from_str::<Json>(&self.succeeds("list --format json")).unwrap()["jobs"].as_array().unwrap().clone()
+        serde_json::from_str::<Json>(&self.succeeds("list --format json")).unwrap()["jobs"]
+            .as_array()
+            .unwrap()
+            .clone()
     }
 
     #[track_caller]
     pub fn check_names(&self) -> Vec<String> {
-        self.listed().iter().map(|job| job["name"].as_str().unwrap().to_owned()).collect()
+        self.listed()
+            .iter()
+            .map(|job| job["name"].as_str().unwrap().to_owned())
+            .collect()
     }
 
     pub fn try_git(&self, arguments: &str) -> Output {
         let settings = "-c user.name=t -c user.email=t@example.com -c commit.gpgsign=false";
-        output(Command::new("git").current_dir(self.0.path()).args(settings.split(' ')).args(arguments.split(' ')))
+        output(
+            Command::new("git")
+                .current_dir(self.0.path())
+                .args(settings.split(' '))
+                .args(arguments.split(' ')),
+        )
     }
 
     #[track_caller]
@@ -146,27 +179,46 @@ impl Project {
     }
 
     pub fn commit(&self) {
-        ["init -q", "add -A", "commit -qm test"].iter().for_each(|arguments| self.git(arguments));
+        ["init -q", "add -A", "commit -qm test"]
+            .iter()
+            .for_each(|arguments| self.git(arguments));
     }
 }
 
 pub fn output(command: &mut Command) -> Output {
     let output = command.output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
-    Output { code: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
+    Output {
+        code: output.status.code().unwrap(),
+        stdout: text(output.stdout),
+        stderr: text(output.stderr),
+    }
 }
 
 pub fn ids(jobs: &Json) -> Vec<&str> {
-    jobs.as_object().unwrap().keys().map(String::as_str).collect()
+    jobs.as_object()
+        .unwrap()
+        .keys()
+        .map(String::as_str)
+        .collect()
 }
 
 fn files_in(folder: &Path) -> BTreeMap<String, String> {
     let mut files = BTreeMap::new();
-    let is_local_state = |entry: &fs::DirEntry| entry.file_name() == ".git" || entry.file_name() == ".matrixgen";
-    for entry in fs::read_dir(folder).unwrap().map(Result::unwrap).filter(|entry| !is_local_state(entry)) {
+    let is_local_state =
+        |entry: &fs::DirEntry| entry.file_name() == ".git" || entry.file_name() == ".matrixgen";
+    for entry in fs::read_dir(folder)
+        .unwrap()
+        .map(Result::unwrap)
+        .filter(|entry| !is_local_state(entry))
+    {
         let name = entry.file_name().into_string().unwrap();
         if entry.file_type().unwrap().is_dir() {
-            files.extend(files_in(&entry.path()).into_iter().map(|(path, text)| (format!("{name}/{path}"), text)));
+            files.extend(
+                files_in(&entry.path())
+                    .into_iter()
+                    .map(|(path, text)| (format!("{name}/{path}"), text)),
+            );
         } else if let Ok(bytes) = fs::read(entry.path()) {
             files.insert(name, String::from_utf8_lossy(&bytes).into_owned());
         }

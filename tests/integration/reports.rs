@@ -51,7 +51,10 @@ fn project() -> Project {
 #[test]
 fn list_in_every_format() {
     for format in ["table", "json", "markdown", "mermaid", "include"] {
-        snapshot(&format!("list-{format}"), &project().succeeds(&format!("list --format {format}")));
+        snapshot(
+            &format!("list-{format}"),
+            &project().succeeds(&format!("list --format {format}")),
+        );
     }
 }
 
@@ -60,9 +63,23 @@ fn colour_is_only_for_terminals_and_a_closed_pipe_is_no_failure() {
     let project = project();
     assert!(!project.succeeds("list").contains('\u{1b}'));
     assert!(
-        output(project.command("list").env("CLICOLOR_FORCE", "1").env_remove("NO_COLOR")).stdout.contains('\u{1b}')
+        output(
+            project
+                .command("list")
+                .env("CLICOLOR_FORCE", "1")
+                .env_remove("NO_COLOR")
+        )
+        .stdout
+        .contains('\u{1b}')
     );
-    for arguments in ["list", "list --format json", "schema", "completions bash", "explain config=Debug", "generate"] {
+    for arguments in [
+        "list",
+        "list --format json",
+        "schema",
+        "completions bash",
+        "explain config=Debug",
+        "generate",
+    ] {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
         let output = output(project.command(arguments).stdout(Stdio::from(writer)));
@@ -73,12 +90,26 @@ fn colour_is_only_for_terminals_and_a_closed_pipe_is_no_failure() {
 #[test]
 fn explain_gives_the_line_behind_each_value_and_each_absence() {
     let project = project();
-    let queries = ["target.arch=aarch64 config=debug", "os=windows-2022 compiler=clang", "os=macos-51"];
+    let queries = [
+        "target.arch=aarch64 config=debug",
+        "os=windows-2022 compiler=clang",
+        "os=macos-51",
+    ];
     snapshot(
         "explain",
-        &queries.map(|query| format!("$ {query}\n{}", project.succeeds(&format!("explain {query}")))).join("\n"),
+        &queries
+            .map(|query| {
+                format!(
+                    "$ {query}\n{}",
+                    project.succeeds(&format!("explain {query}"))
+                )
+            })
+            .join("\n"),
     );
-    assert_has(&project.refuses("explain confg=Debug"), "did you mean `config`?");
+    assert_has(
+        &project.refuses("explain confg=Debug"),
+        "did you mean `config`?",
+    );
 }
 
 #[test]
@@ -88,14 +119,25 @@ fn diff_shows_one_edit_as_one_change() {
     assert_eq!(project.succeeds("diff"), "No job has changed since HEAD.\n");
     project.edit(TEMPLATE, "make CFLAGS", "make -j4 CFLAGS");
     project.edit(TEMPLATE, "      - uses: actions/checkout@v7\n", "");
-    project.edit(TEMPLATE, "[run: make test]", "[run: make test, run: make coverage]\n    timeout-minutes: 5");
-    project.edit(TEMPLATE, "[push, pull_request]", "[push, pull_request, merge_group]");
+    project.edit(
+        TEMPLATE,
+        "[run: make test]",
+        "[run: make test, run: make coverage]\n    timeout-minutes: 5",
+    );
+    project.edit(
+        TEMPLATE,
+        "[push, pull_request]",
+        "[push, pull_request, merge_group]",
+    );
     project.edit(TEMPLATE, "All \"done\"", "Finished");
     project.edit("matrix.toml", "\"macos-15\"", "\"macos-15-large\"");
     let (output, summary) = project.run_on_runner("diff");
     snapshot("diff", &output.stdout);
     snapshot("diff-markdown", &summary);
-    assert_has(&project.refuses("diff nowhere"), "git cannot find the revision `nowhere`");
+    assert_has(
+        &project.refuses("diff nowhere"),
+        "git cannot find the revision `nowhere`",
+    );
 }
 
 #[test]
@@ -108,5 +150,8 @@ fn diff_sees_no_change_in_an_import_or_in_making_a_job_compact() {
     assert_eq!(project.succeeds("diff"), "No job has changed since HEAD.\n");
     project.commit();
     project.edit(TEMPLATE, "fail-fast", "compact: true, fail-fast");
-    assert_eq!(project.succeeds("diff HEAD"), "No job has changed since HEAD.\n");
+    assert_eq!(
+        project.succeeds("diff HEAD"),
+        "No job has changed since HEAD.\n"
+    );
 }

@@ -61,15 +61,29 @@ fn random_jobs(rng: &mut Rng, features: Features) -> Json {
         let has_cells = rng.u8(..3) > 0;
         if has_cells {
             job["strategy"] = json!({"matrix": "m", "fail-fast": false});
-            if features.matching && rng.bool() && needs.iter().any(|need| jobs[need]["strategy"].is_object()) {
-                job["strategy"]["match"] = if rng.bool() { json!(["a", "b"]) } else { json!(["a"]) };
+            if features.matching
+                && rng.bool()
+                && needs.iter().any(|need| jobs[need]["strategy"].is_object())
+            {
+                job["strategy"]["match"] = if rng.bool() {
+                    json!(["a", "b"])
+                } else {
+                    json!(["a"])
+                };
             }
         }
-        let choices = if has_cells && features.cell_conditions && rng.bool() { OF_CELL } else { OF_RUN };
+        let choices = if has_cells && features.cell_conditions && rng.bool() {
+            OF_CELL
+        } else {
+            OF_RUN
+        };
         let condition = choices[rng.usize(..choices.len())];
         if rng.u8(..5) < 3 && !(needs.is_empty() && condition.contains("NEED")) {
-            job["if"] =
-                format!("${{{{ {} }}}}", condition.replace("NEED", needs.last().map_or("", String::as_str))).into();
+            job["if"] = format!(
+                "${{{{ {} }}}}",
+                condition.replace("NEED", needs.last().map_or("", String::as_str))
+            )
+            .into();
         }
         jobs[format!("j{number}")] = job;
     }
@@ -78,7 +92,12 @@ fn random_jobs(rng: &mut Rng, features: Features) -> Json {
 
 fn with_strategy(jobs: &Json, key: &str, mut value: impl FnMut() -> Json) -> Json {
     let mut jobs = jobs.clone();
-    for job in jobs.as_object_mut().unwrap().values_mut().filter(|job| job["strategy"].is_object()) {
+    for job in jobs
+        .as_object_mut()
+        .unwrap()
+        .values_mut()
+        .filter(|job| job["strategy"].is_object())
+    {
         job["strategy"][key] = value();
     }
     jobs
@@ -90,8 +109,10 @@ fn native(jobs: &Json) -> Json {
 
 fn generated(jobs: &Json, sample: &str) -> Json {
     let template = json!({"on": ["push", "pull_request"], "jobs": jobs}).to_string();
-    let sources =
-        BTreeMap::from([("matrix.toml".to_owned(), format!("{AXES}{sample}")), (TEMPLATE.to_owned(), template)]);
+    let sources = BTreeMap::from([
+        ("matrix.toml".to_owned(), format!("{AXES}{sample}")),
+        (TEMPLATE.to_owned(), template),
+    ]);
     let workflows = matrixgen::generate(&sources).unwrap_or_else(|fault| panic!("{fault}"));
     serde_yaml::from_str::<Json>(&workflows[WORKFLOW]).unwrap()["jobs"].clone()
 }
@@ -101,8 +122,11 @@ fn random_scenario(rng: &mut Rng, jobs: &Json) -> Scenario {
     let mut mishaps = BTreeMap::new();
     for _ in 0..rng.usize(..3) {
         let id = format!("j{}", rng.usize(..count));
-        let name =
-            if jobs[&id]["strategy"].is_object() { format!("{id} ({}, {})", rng.u8(1..4), rng.u8(1..3)) } else { id };
+        let name = if jobs[&id]["strategy"].is_object() {
+            format!("{id} ({}, {})", rng.u8(1..4), rng.u8(1..3))
+        } else {
+            id
+        };
         mishaps.insert(name, if rng.bool() { "failure" } else { "cancelled" });
     }
     Scenario {
@@ -117,16 +141,29 @@ fn random_scenario(rng: &mut Rng, jobs: &Json) -> Scenario {
 fn split_compact_and_native_matrices_run_the_same_jobs() {
     let mut rng = Rng::with_seed(11);
     for round in 0..200 {
-        let jobs =
-            random_jobs(&mut rng, Features { cell_conditions: round % 4 > 0, gates: round % 2 > 0, matching: false });
+        let jobs = random_jobs(
+            &mut rng,
+            Features {
+                cell_conditions: round % 4 > 0,
+                gates: round % 2 > 0,
+                matching: false,
+            },
+        );
         let compact = with_strategy(&jobs, "compact", || true.into());
         let mixed = with_strategy(&jobs, "compact", || rng.bool().into());
-        let (reference, forms) = (native(&jobs), [&jobs, &compact, &mixed].map(|form| generated(form, "")));
+        let (reference, forms) = (
+            native(&jobs),
+            [&jobs, &compact, &mixed].map(|form| generated(form, "")),
+        );
         for _ in 0..6 {
             let scenario = random_scenario(&mut rng, &jobs);
             let expected = play(&reference, &scenario);
             for form in &forms {
-                assert_eq!(play(form, &scenario), expected, "{jobs}\n{form}\n{scenario:?}");
+                assert_eq!(
+                    play(form, &scenario),
+                    expected,
+                    "{jobs}\n{form}\n{scenario:?}"
+                );
             }
         }
     }
@@ -138,7 +175,14 @@ fn sampling_changes_nothing_on_other_events_and_starts_no_other_job() {
     let mut thinned = 0;
     for round in 0..300 {
         let matching = round % 3 > 0;
-        let jobs = random_jobs(&mut rng, Features { cell_conditions: true, gates: true, matching });
+        let jobs = random_jobs(
+            &mut rng,
+            Features {
+                cell_conditions: true,
+                gates: true,
+                matching,
+            },
+        );
         // A compact partner is waited for with its whole group, and sampling divides groups.
         let jobs = with_strategy(&jobs, "compact", || (!matching && rng.bool()).into());
         let (full, sampled) = (generated(&jobs, ""), generated(&jobs, SAMPLE));
@@ -146,14 +190,27 @@ fn sampling_changes_nothing_on_other_events_and_starts_no_other_job() {
             let mut scenario = random_scenario(&mut rng, &jobs);
             let with_sample = play(&sampled, &scenario);
             // No sample can know that a cell which it leaves out would have failed.
-            scenario.mishaps.retain(|name, _| scenario.event == "push" || with_sample.contains_key(name));
+            scenario
+                .mishaps
+                .retain(|name, _| scenario.event == "push" || with_sample.contains_key(name));
             let without = play(&full, &scenario);
             let context = format!("{jobs}\n{sampled}\n{scenario:?}\n{with_sample:?}\n{without:?}");
-            assert!(with_sample.iter().all(|(name, result)| without.get(name) == Some(result)), "{context}");
-            assert!(scenario.event != "push" || with_sample == without, "{context}");
+            assert!(
+                with_sample
+                    .iter()
+                    .all(|(name, result)| without.get(name) == Some(result)),
+                "{context}"
+            );
+            assert!(
+                scenario.event != "push" || with_sample == without,
+                "{context}"
+            );
             if scenario.mishaps.is_empty() {
                 let origins = |checks: &BTreeMap<String, &str>| {
-                    checks.keys().map(|name| name[..2].to_owned()).collect::<BTreeSet<_>>()
+                    checks
+                        .keys()
+                        .map(|name| name[..2].to_owned())
+                        .collect::<BTreeSet<_>>()
                 };
                 assert_eq!(origins(&with_sample), origins(&without), "{context}");
             }
@@ -168,11 +225,20 @@ fn a_gate_never_passes_when_something_above_it_went_wrong() {
     let mut rng = Rng::with_seed(13);
     let mut stopped = 0;
     for _ in 0..200 {
-        let mut jobs = random_jobs(&mut rng, Features { cell_conditions: true, gates: true, matching: true });
+        let mut jobs = random_jobs(
+            &mut rng,
+            Features {
+                cell_conditions: true,
+                gates: true,
+                matching: true,
+            },
+        );
         let last = ids(&jobs).len() - 1;
         jobs[format!("j{}", last + 1)] = json!({"gate": true, "needs": [format!("j{last}")]});
-        let output =
-            generated(&with_strategy(&jobs, "compact", || rng.bool().into()), if rng.bool() { SAMPLE } else { "" });
+        let output = generated(
+            &with_strategy(&jobs, "compact", || rng.bool().into()),
+            if rng.bool() { SAMPLE } else { "" },
+        );
         for _ in 0..6 {
             let checks = play(&output, &random_scenario(&mut rng, &jobs));
             for gate in ids(&jobs).into_iter().filter(|id| jobs[id]["gate"] == true) {
@@ -181,7 +247,10 @@ fn a_gate_never_passes_when_something_above_it_went_wrong() {
                     above.insert(id);
                     pending.extend(needs(&jobs[id]));
                 }
-                if checks.iter().any(|(name, result)| above.contains(&name[..2]) && *result != "success") {
+                if checks
+                    .iter()
+                    .any(|(name, result)| above.contains(&name[..2]) && *result != "success")
+                {
                     assert_eq!(checks[gate], "failure", "{jobs}\n{checks:?}");
                     stopped += 1;
                 }
@@ -196,17 +265,38 @@ fn a_gate_never_passes_when_something_above_it_went_wrong() {
 fn the_model_agrees_with_act() {
     let mut rng = Rng::with_seed(14);
     for _ in 0..8 {
-        let mut jobs = random_jobs(&mut rng, Features { cell_conditions: true, gates: true, matching: true });
-        let mut scenario = Scenario { cancelled_from: None, ..random_scenario(&mut rng, &jobs) };
-        scenario.mishaps.values_mut().for_each(|mishap| *mishap = "failure");
-        for (id, job) in jobs.as_object_mut().unwrap().iter_mut().filter(|(_, job)| job["gate"].is_null()) {
+        let mut jobs = random_jobs(
+            &mut rng,
+            Features {
+                cell_conditions: true,
+                gates: true,
+                matching: true,
+            },
+        );
+        let mut scenario = Scenario {
+            cancelled_from: None,
+            ..random_scenario(&mut rng, &jobs)
+        };
+        scenario
+            .mishaps
+            .values_mut()
+            .for_each(|mishap| *mishap = "failure");
+        for (id, job) in jobs
+            .as_object_mut()
+            .unwrap()
+            .iter_mut()
+            .filter(|(_, job)| job["gate"].is_null())
+        {
             let name = if job["strategy"].is_object() {
                 format!("{id} (${{{{ matrix.a }}}}, ${{{{ matrix.b }}}})")
             } else {
                 id.clone()
             };
-            let tests: String =
-                scenario.mishaps.keys().map(|failing| format!("test '{name}' != '{failing}'; ")).collect();
+            let tests: String = scenario
+                .mishaps
+                .keys()
+                .map(|failing| format!("test '{name}' != '{failing}'; "))
+                .collect();
             job["steps"][0]["run"] = format!("{tests}true").into();
         }
         let project = Project::new(
@@ -216,19 +306,29 @@ fn the_model_agrees_with_act() {
         let expected = play(&project.jobs(), &scenario);
         project.commit();
         let mut act = Command::new("unshare");
-        act.current_dir(project.path("")).env("ACT_DISABLE_VERSION_CHECK", "1").args([
-            "-n",
-            "act",
-            scenario.event,
-            "--json",
-        ]);
+        act.current_dir(project.path(""))
+            .env("ACT_DISABLE_VERSION_CHECK", "1")
+            .args(["-n", "act", scenario.event, "--json"]);
         act.args("-P own=-self-hosted -P ubuntu-latest=-self-hosted --no-cache-server --action-offline-mode --container-daemon-socket -".split(' '));
-        let log = output(act.args(scenario.vars.iter().map(|name| format!("--var={name}=1")))).stdout;
-        let entries = log.lines().filter_map(|line| serde_json::from_str::<Json>(line).ok());
+        let log =
+            output(act.args(scenario.vars.iter().map(|name| format!("--var={name}=1")))).stdout;
+        let entries = log
+            .lines()
+            .filter_map(|line| serde_json::from_str::<Json>(line).ok());
         let results = entries.filter_map(|entry| {
-            let result = ["success", "failure"].into_iter().find(|result| entry["jobResult"] == *result)?;
-            Some((entry["job"].as_str()?.split_once('/')?.1.trim().to_owned(), result))
+            let result = ["success", "failure"]
+                .into_iter()
+                .find(|result| entry["jobResult"] == *result)?;
+            Some((
+                entry["job"].as_str()?.split_once('/')?.1.trim().to_owned(),
+                result,
+            ))
         });
-        assert_eq!(results.collect::<BTreeMap<_, _>>(), expected, "{}", project.read(WORKFLOW));
+        assert_eq!(
+            results.collect::<BTreeMap<_, _>>(),
+            expected,
+            "{}",
+            project.read(WORKFLOW)
+        );
     }
 }

@@ -1,6 +1,6 @@
 //! The local search. A tuple's weight rises while it stays uncovered, which pushes the search out of dead ends.
 
-use super::tuples::{NO_ROW, Tuples};
+use super::tuples::{Membership, NO_ROW, Tuples};
 use super::{ABSENT, Problem};
 
 /// Work is counted in tuples looked at. These bound a search to a fraction of a second.
@@ -109,11 +109,24 @@ impl<'a> Search<'a> {
     }
 
     pub fn shrink(&mut self) {
-        let least = self.tuples.groups.iter().map(|group| self.tuples.witnesses(group).count()).max().unwrap_or(0);
+        let least = self
+            .tuples
+            .groups
+            .iter()
+            .map(|group| self.tuples.witnesses(group).count())
+            .max()
+            .unwrap_or(0);
         let limit = self.work_limit(SHRINK_WORK);
         while self.rows.len() > least {
-            let lone_tuples = |row: &Row| row.tuples.iter().filter(|&&tuple| self.holders[tuple] == 1).count();
-            let weakest = (0..self.rows.len()).min_by_key(|&row| lone_tuples(&self.rows[row])).unwrap_or(0);
+            let lone_tuples = |row: &Row| {
+                row.tuples
+                    .iter()
+                    .filter(|&&tuple| self.holders[tuple] == 1)
+                    .count()
+            };
+            let weakest = (0..self.rows.len())
+                .min_by_key(|&row| lone_tuples(&self.rows[row]))
+                .unwrap_or(0);
             self.work += (self.rows.len() * self.tuples.groups.len()) as u64;
             self.remove_row(weakest);
             if !self.repair(limit) {
@@ -135,20 +148,38 @@ impl<'a> Search<'a> {
         while self.price > least && self.work < limit {
             self.work += (self.rows.len() + self.tuples.groups.len()) as u64;
             let mut ticket = (self.random.below(1 << 20) as u64 * self.price) >> 20;
-            let is_drawn =
-                |row: &Row| ticket.checked_sub(self.price_of(row.position)).map(|rest| ticket = rest).is_none();
+            let is_drawn = |row: &Row| {
+                ticket
+                    .checked_sub(self.price_of(row.position))
+                    .map(|rest| ticket = rest)
+                    .is_none()
+            };
             let row = self.rows.iter().position(is_drawn).unwrap_or(0);
-            let (position, dimension) = (self.rows[row].position, self.random.below(self.problem.dimensions.len()));
+            let (position, dimension) = (
+                self.rows[row].position,
+                self.random.below(self.problem.dimensions.len()),
+            );
             let other_row = self.rows[self.random.below(self.rows.len())].position;
-            let mut cheaper: Vec<usize> = self.neighbours(position, dimension).chain([other_row]).collect();
+            let mut cheaper: Vec<usize> = self
+                .neighbours(position, dimension)
+                .chain([other_row])
+                .collect();
             cheaper.retain(|&other| self.price_of(other) < self.price_of(position));
             if cheaper.is_empty() {
                 continue;
             }
             self.price_limit = self.price - 1;
             let position = cheaper[self.random.below(cheaper.len())];
-            self.apply(Move { row, position, gain: 0 });
-            if self.repair(limit.min(self.work + attempt_work)) { self.remember() } else { self.restore() }
+            self.apply(Move {
+                row,
+                position,
+                gain: 0,
+            });
+            if self.repair(limit.min(self.work + attempt_work)) {
+                self.remember()
+            } else {
+                self.restore()
+            }
         }
     }
 
@@ -158,10 +189,21 @@ impl<'a> Search<'a> {
 
     /// No cover of this many rows costs less.
     fn least_price(&self) -> u64 {
-        let cheapest =
-            self.problem.prices.iter().filter(|&&price| price != ABSENT).min().map_or(0, |&price| u64::from(price));
-        let surcharge = |group| self.tuples.witnesses(group).map(|row| self.price_of(row) - cheapest).sum::<u64>();
-        cheapest * self.rows.len() as u64 + self.tuples.groups.iter().map(surcharge).max().unwrap_or(0)
+        let cheapest = self
+            .problem
+            .prices
+            .iter()
+            .filter(|&&price| price != ABSENT)
+            .min()
+            .map_or(0, |&price| u64::from(price));
+        let surcharge = |group| {
+            self.tuples
+                .witnesses(group)
+                .map(|row| self.price_of(row) - cheapest)
+                .sum::<u64>()
+        };
+        cheapest * self.rows.len() as u64
+            + self.tuples.groups.iter().map(surcharge).max().unwrap_or(0)
     }
 
     fn price_of(&self, position: usize) -> u64 {
@@ -169,7 +211,11 @@ impl<'a> Search<'a> {
     }
 
     /// The allowed rows that differ from this one in that dimension alone.
-    fn neighbours(&self, position: usize, dimension: usize) -> impl Iterator<Item = usize> + use<'a> {
+    fn neighbours(
+        &self,
+        position: usize,
+        dimension: usize,
+    ) -> impl Iterator<Item = usize> + use<'a> {
         let (problem, stride) = (self.problem, self.tuples.strides[dimension]);
         let first = position - self.tuples.choice(problem, position, dimension) * stride;
         let all = (0..problem.dimensions[dimension]).map(move |choice| first + choice * stride);
@@ -183,19 +229,30 @@ impl<'a> Search<'a> {
         while !self.uncovered.is_empty() && self.work < work_limit {
             self.step += 1;
             let tuple = self.uncovered[self.random.below(self.uncovered.len())];
-            let group = &self.tuples.groups[self.tuples.groups.partition_point(|group| group.first <= tuple) - 1];
-            let level = |&(factor, stride): &(usize, usize)| {
-                (factor, (tuple - group.first) / stride % self.problem.factors[factor].levels)
+            let group = &self.tuples.groups[self
+                .tuples
+                .groups
+                .partition_point(|group| group.first <= tuple)
+                - 1];
+            let level = |&Membership { factor, stride, .. }| {
+                (
+                    factor,
+                    (tuple - group.first) / stride % self.problem.factors[factor].levels,
+                )
             };
             wanted.clear();
             wanted.extend(group.members.iter().map(level));
-            let chosen = self.best_move(tuple, &wanted, 1).or_else(|| self.best_move(tuple, &wanted, usize::MAX));
+            let chosen = self
+                .best_move(tuple, &wanted, 1)
+                .or_else(|| self.best_move(tuple, &wanted, usize::MAX));
             if let Some(chosen) = chosen {
                 self.apply(chosen);
             }
             if chosen.is_none_or(|chosen| chosen.gain <= 0) {
                 self.work += self.uncovered.len() as u64;
-                self.uncovered.iter().for_each(|&tuple| self.weights[tuple] += 1);
+                self.uncovered
+                    .iter()
+                    .for_each(|&tuple| self.weights[tuple] += 1);
             }
         }
         self.uncovered.is_empty()
@@ -206,10 +263,18 @@ impl<'a> Search<'a> {
         let mut best = None;
         self.work += 8 + self.rows.len() as u64;
         for row in 0..self.rows.len() {
-            let Row { levels, frozen_until, .. } = &self.rows[row];
-            let mut lacking = wanted.iter().filter(|&&(factor, level)| levels[factor] != level);
+            let Row {
+                levels,
+                frozen_until,
+                ..
+            } = &self.rows[row];
+            let mut lacking = wanted
+                .iter()
+                .filter(|&&(factor, level)| levels[factor] != level);
             if lacking.clone().count() > reach
-                || lacking.any(|&(factor, _)| frozen_until[self.problem.factors[factor].dimension] > self.step)
+                || lacking.any(|&(factor, _)| {
+                    frozen_until[self.problem.factors[factor].dimension] > self.step
+                })
             {
                 continue;
             }
@@ -220,8 +285,12 @@ impl<'a> Search<'a> {
             }
             // That row is excluded. One more change often allows it, and the witness always will do.
             let dimension = self.random.below(self.problem.dimensions.len());
-            if wanted.iter().all(|&(factor, _)| self.problem.factors[factor].dimension != dimension) {
-                self.neighbours(position, dimension).for_each(|other| self.consider(row, other, &mut best));
+            if wanted
+                .iter()
+                .all(|&(factor, _)| self.problem.factors[factor].dimension != dimension)
+            {
+                self.neighbours(position, dimension)
+                    .for_each(|other| self.consider(row, other, &mut best));
             } else if reach > 1 {
                 self.consider(row, self.tuples.witness[tuple] as usize, &mut best);
             }
@@ -231,18 +300,19 @@ impl<'a> Search<'a> {
 
     /// The row with the wanted levels put in. Where several choices have them, one is drawn.
     fn nearest_holder(&mut self, row: usize, wanted: &[(usize, usize)]) -> usize {
-        let (factors, own) = (&self.problem.factors, &self.rows[row]);
-        let (mut position, mut done) = (own.position, usize::MAX);
+        let (factors, current) = (&self.problem.factors, &self.rows[row]);
+        let (mut position, mut done) = (current.position, usize::MAX);
         for &(factor, level) in wanted {
             let dimension = factors[factor].dimension;
-            if own.levels[factor] == level || dimension == done {
+            if current.levels[factor] == level || dimension == done {
                 continue;
             }
             done = dimension;
             let count = self.problem.dimensions[dimension];
             let fits = |&choice: &usize| {
                 wanted.iter().all(|&(other, level)| {
-                    factors[other].dimension != dimension || factors[other].level_of[choice] == level
+                    factors[other].dimension != dimension
+                        || factors[other].level_of[choice] == level
                 })
             };
             // Levels are numbered as they first occur, so where all differ the level is the choice.
@@ -251,9 +321,12 @@ impl<'a> Search<'a> {
             } else {
                 let start = self.random.below(count);
                 self.work += count as u64 / 2;
-                (start..count).chain(0..start).find(fits).unwrap_or(own.choices[dimension])
+                (start..count)
+                    .chain(0..start)
+                    .find(fits)
+                    .unwrap_or(current.choices[dimension])
             };
-            position = position - own.choices[dimension] * self.tuples.strides[dimension]
+            position = position - current.choices[dimension] * self.tuples.strides[dimension]
                 + choice * self.tuples.strides[dimension];
         }
         position
@@ -261,10 +334,16 @@ impl<'a> Search<'a> {
 
     /// Keeps the move with the highest gain, and draws among equals.
     fn consider(&mut self, row: usize, position: usize, best: &mut Option<(Move, usize)>) {
-        if self.price - self.price_of(self.rows[row].position) + self.price_of(position) > self.price_limit {
+        if self.price - self.price_of(self.rows[row].position) + self.price_of(position)
+            > self.price_limit
+        {
             return;
         }
-        let candidate = Move { row, position, gain: self.gain(row, position) };
+        let candidate = Move {
+            row,
+            position,
+            gain: self.gain(row, position),
+        };
         match best {
             Some((earlier, _)) if earlier.gain > candidate.gain => {}
             Some((earlier, ties)) if earlier.gain == candidate.gain => {
@@ -279,7 +358,7 @@ impl<'a> Search<'a> {
 
     /// The weight that a move covers, less the weight that it uncovers.
     fn gain(&mut self, row: usize, position: usize) -> i64 {
-        let own = &self.rows[row];
+        let current = &self.rows[row];
         let balance = |old: usize, new: usize| {
             self.weights[new] * i64::from(self.holders[new] == 0)
                 - self.weights[old] * i64::from(self.holders[old] == 1 && old != new)
@@ -287,23 +366,27 @@ impl<'a> Search<'a> {
         let levels = &mut self.levels_in_hand;
         levels.clear();
         levels.extend(self.tuples.levels(self.problem, position));
-        let mut changed = (0..levels.len()).filter(|&factor| levels[factor] != own.levels[factor]);
+        let mut changed =
+            (0..levels.len()).filter(|&factor| levels[factor] != current.levels[factor]);
         let (gain, looked_at) = match (changed.next(), changed.next()) {
             (Some(factor), None) => {
                 let groups = &self.tuples.groups_of[factor];
-                let of_group = |&(group, stride): &(usize, usize)| {
+                let of_group = |&Membership { group, stride, .. }| {
                     balance(
-                        own.tuples[group],
-                        own.tuples[group] - own.levels[factor] * stride + levels[factor] * stride,
+                        current.tuples[group],
+                        current.tuples[group] - current.levels[factor] * stride
+                            + levels[factor] * stride,
                     )
                 };
                 (groups.iter().map(of_group).sum(), groups.len())
             }
             _ => {
-                let groups = self.tuples.groups.iter().zip(&own.tuples);
+                let groups = self.tuples.groups.iter().zip(&current.tuples);
                 (
-                    groups.map(|(group, &old)| balance(old, group.tuple(|factor| levels[factor]))).sum(),
-                    2 * own.tuples.len(),
+                    groups
+                        .map(|(group, &old)| balance(old, group.tuple(|factor| levels[factor])))
+                        .sum(),
+                    2 * current.tuples.len(),
                 )
             }
         };
@@ -317,20 +400,35 @@ impl<'a> Search<'a> {
         let last = self.rows.len() - 1;
         let new = &mut self.rows[last];
         new.frozen_until = old.frozen_until;
-        for dimension in (0..old.choices.len()).filter(|&dimension| old.choices[dimension] != new.choices[dimension]) {
+        for dimension in (0..old.choices.len())
+            .filter(|&dimension| old.choices[dimension] != new.choices[dimension])
+        {
             new.frozen_until[dimension] = self.step + 1 + TABU_STEPS;
         }
     }
 
     fn add_row(&mut self, position: usize) {
         let levels: Vec<usize> = self.tuples.levels(self.problem, position).collect();
-        let tuples: Vec<usize> = self.tuples.groups.iter().map(|group| group.tuple(|factor| levels[factor])).collect();
+        let tuples: Vec<usize> = self
+            .tuples
+            .groups
+            .iter()
+            .map(|group| group.tuple(|factor| levels[factor]))
+            .collect();
         tuples.iter().for_each(|&tuple| self.hold(tuple));
         let count = self.problem.dimensions.len();
-        let choices = (0..count).map(|dimension| self.tuples.choice(self.problem, position, dimension)).collect();
+        let choices = (0..count)
+            .map(|dimension| self.tuples.choice(self.problem, position, dimension))
+            .collect();
         self.price += self.price_of(position);
         self.work += 2 * tuples.len() as u64;
-        self.rows.push(Row { position, choices, levels, tuples, frozen_until: vec![0; count] });
+        self.rows.push(Row {
+            position,
+            choices,
+            levels,
+            tuples,
+            frozen_until: vec![0; count],
+        });
     }
 
     fn remove_row(&mut self, row: usize) -> Row {
@@ -367,6 +465,9 @@ impl<'a> Search<'a> {
         while !self.rows.is_empty() {
             self.remove_row(0);
         }
-        self.best.clone().into_iter().for_each(|position| self.add_row(position));
+        self.best
+            .clone()
+            .into_iter()
+            .for_each(|position| self.add_row(position));
     }
 }

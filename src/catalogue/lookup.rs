@@ -1,0 +1,54 @@
+//! The catalogue of one project: the built-in data, with what `matrix.toml` adds.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::order::CellKeys;
+use super::platform::Resolution;
+use super::resolve::resolve;
+use super::runners::Runners;
+use crate::config::Config;
+use crate::config::keys::{self, Key};
+use crate::diagnostic::Diagnostics;
+use crate::syntax::source::Span;
+use crate::syntax::tree::{Map, Value};
+
+pub struct Catalogue {
+    pub runners: Runners,
+    /// Cells that share their catalogue keys share a resolution. Its errors point at the values, hence the spans.
+    resolved: RefCell<FxHashMap<Vec<Wish>, Rc<Resolution>>>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct Wish {
+    key: &'static str,
+    value: Value,
+    span: Span,
+}
+
+impl Catalogue {
+    pub fn new(config: &Config, diagnostics: &mut Diagnostics) -> Self {
+        Self {
+            runners: Runners::new(config, diagnostics),
+            resolved: RefCell::default(),
+        }
+    }
+
+    pub fn resolve(&self, values: &Map) -> Rc<Resolution> {
+        let wish = |key: &Key| {
+            values.find(key.name).map(|node| Wish {
+                key: key.name,
+                value: node.value.clone(),
+                span: node.span,
+            })
+        };
+        let mut resolved = self.resolved.borrow_mut();
+        let serial = resolved.len();
+        let known = resolved.entry(keys::CELL.iter().filter_map(wish).collect());
+        known
+            .or_insert_with(|| Rc::new(resolve(&self.runners, CellKeys::of(values), serial)))
+            .clone()
+    }
+}

@@ -1,0 +1,59 @@
+//! Releases of Visual Studio, and the many ways to name one.
+
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+use super::table::{lists, records};
+
+/// A record of `visual-studio.txt`, which explains the fields.
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub struct VisualStudio {
+    version: String,
+    pub toolset: String,
+    pub msc_ver: String,
+    first_minor: u32,
+    last_minor: u32,
+    names: String,
+}
+
+pub static VISUAL_STUDIOS: LazyLock<Vec<VisualStudio>> =
+    LazyLock::new(|| records(include_str!("data/visual-studio.txt")));
+
+fn major(version: &str) -> &str {
+    version.split('.').next().unwrap_or_default()
+}
+
+impl VisualStudio {
+    /// The release whose major version this one has.
+    pub fn with_major(version: &str) -> Option<&'static Self> {
+        VISUAL_STUDIOS
+            .iter()
+            .find(|release| major(&release.version) == major(version))
+    }
+
+    /// The version of Visual Studio that `msvc-WRITTEN` means, and the toolset's minor version if it names one.
+    pub fn meant_by(written: &str) -> Option<(&str, Option<u32>)> {
+        if let Some(release) = VISUAL_STUDIOS
+            .iter()
+            .find(|release| lists(&release.names, written))
+        {
+            return Some((major(&release.version), None));
+        }
+        let minor = match written.split('.').collect::<Vec<_>>()[..] {
+            ["14" | "19", minor, ..] => minor,
+            // As `_MSC_VER` has it.
+            [number] if number.len() == 4 => number.strip_prefix("19")?,
+            _ => return Self::with_major(written).map(|_| (written, None)),
+        };
+        let number: u32 = minor.parse().ok()?;
+        // CMake and vcvarsall also take the first digit alone, for any toolset of that ten.
+        let exact = (minor.len() == 2).then_some(number);
+        let wanted = exact.unwrap_or(number.saturating_mul(10));
+        let release = VISUAL_STUDIOS
+            .iter()
+            .find(|release| (release.first_minor..=release.last_minor).contains(&wanted))?;
+        Some((major(&release.version), exact))
+    }
+}

@@ -1,0 +1,10 @@
+//! How a command ends.
+
+/// Why a command did not succeed. The reason has been printed.
+#[derive(Clone, Copy)]
+pub enum Stop {
+    Stale = 1,
+    Failed = 2,
+}
+
+pub type Finished<T = ()> = Result<T, Stop>;

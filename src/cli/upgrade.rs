@@ -1,0 +1,106 @@
+//! `upgrade`.
+
+use super::session::Session;
+use super::stop::Finished;
+use super::write;
+use crate::catalogue::runner::Status;
+use crate::commands::upgrade;
+use crate::ordered::IndexSet;
+use crate::project::files::{Changed, Files};
+use crate::project::load::Project;
+use crate::project::render::{Rendered, Trial};
+use crate::syntax::source::FileId;
+use crate::workflow::file::Workflow;
+use crate::workflow::single_job::Detail;
+use crate::workflow::{changes, inventory};
+
+pub fn run(session: &Session) -> Finished {
+    let before = Trial::of(&session.disk);
+    if before.diagnostics.has_errors() {
+        return session.report(before.diagnostics, &before.project.sources);
+    }
+    let say = |line: String| session.console.say(&line);
+    let plan = upgrade::plan(&session.disk, &before);
+    plan.stuck
+        .iter()
+        .for_each(|(runner, reason)| say(format!("left {} alone: {reason}", runner.label)));
+    in_handwritten_workflows(session, &before.project, &before.rendered)
+        .into_iter()
+        .for_each(say);
+    if plan.moved.is_empty() && plan.stuck.is_empty() {
+        say("no template uses a retired or deprecated runner".to_owned());
+        return Ok(());
+    }
+    let Some(after) = plan.after else {
+        return write::regenerate(session, false);
+    };
+    let changed = Changed {
+        base: &session.disk,
+        changes: &plan.changes,
+    };
+    write::drifts(session, &changed, &after.project, &after.rendered)?;
+    session.save(&plan.changes)?;
+    plan.moved
+        .iter()
+        .for_each(|runner| say(format!("{} -> {}", runner.label, runner.successor)));
+    plan.notes.into_iter().for_each(say);
+    plan.changes
+        .keys()
+        .for_each(|path| say(format!("edited {path}")));
+
+    let [old, new] = [&before.rendered, &after.rendered]
+        .map(|side| inventory::checks(&side.workflows, &side.catalogue, Detail::NameAndRunner));
+    let changes = changes::compare(&old, &new);
+    if !changes.vanished.is_empty() {
+        say("These check names change. Update branch protection if it requires one:".to_owned());
+        changes
+            .vanished
+            .iter()
+            .for_each(|name| say(format!("  - {name}")));
+        let appearing = changes
+            .added
+            .iter()
+            .chain(changes.renamed.iter().map(|(_, new)| new));
+        appearing.for_each(|check| say(format!("  + {}", check.single.check_name)));
+    }
+    // A runner that is left draws its warning or error. With none left, the trial is what generating would make.
+    if upgrade::aging(&after.rendered).next().is_some() {
+        return write::regenerate(session, false);
+    }
+    session.report(after.diagnostics, &after.project.sources)?;
+    write::write(session, &after.project, &after.rendered, false)
+}
+
+/// `upgrade` edits only sources, but should not pass over these in silence.
+fn in_handwritten_workflows(
+    session: &Session,
+    project: &Project,
+    rendered: &Rendered,
+) -> IndexSet<String> {
+    let paths = session
+        .disk
+        .yaml_paths(&project.config.folders.workflows)
+        .unwrap_or_default();
+    let sources = paths
+        .iter()
+        .filter_map(|path| session.disk.source(path).ok()?);
+    let workflows: Vec<Workflow> = sources
+        .filter(|source| !project.headers.is_generated(source))
+        .filter_map(|source| Workflow::read(&source, FileId::NONE).ok())
+        .collect();
+    let line = |check: &inventory::Check| {
+        let runner = rendered
+            .catalogue
+            .runners
+            .selected_by(&check.single.runs_on)
+            .filter(|runner| runner.status != Status::Live)?;
+        Some(format!(
+            "{} is not generated: change {} to {} in it by hand",
+            check.workflow.path, runner.label, runner.successor
+        ))
+    };
+    inventory::checks(&workflows, &rendered.catalogue, Detail::NameAndRunner)
+        .iter()
+        .filter_map(line)
+        .collect()
+}

@@ -1,0 +1,5 @@
+//! `list`, in each of its formats.
+
+pub mod graph;
+pub mod grid;
+pub mod listing;

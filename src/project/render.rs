@@ -1,0 +1,111 @@
+//! Takes a project through every stage, from its sources to its workflows.
+
+use std::rc::Rc;
+
+use super::files::Files;
+use super::load::Project;
+use crate::catalogue::lookup::Catalogue;
+use crate::diagnostic::{Diagnostics, error};
+use crate::emit::file;
+use crate::matrix::Matrices;
+use crate::syntax::source::{FileId, Span};
+use crate::template::recipe::library::Recipes;
+use crate::template::resources::Resources;
+use crate::workflow::file::Workflow;
+
+/// Complete only if rendering reported no error.
+pub struct Rendered {
+    pub catalogue: Rc<Catalogue>,
+    pub matrices: Matrices,
+    pub workflows: Vec<Workflow>,
+}
+
+/// A look at sources that may use retired runners, and have every right to.
+pub struct Trial {
+    pub project: Project,
+    pub rendered: Rendered,
+    pub diagnostics: Diagnostics,
+}
+
+impl Trial {
+    pub fn of(files: &dyn Files) -> Self {
+        let mut diagnostics = Diagnostics::default();
+        let mut project = Project::load(files, &mut diagnostics);
+        project.config.allows_any_retired = true;
+        let rendered = project.render(&mut diagnostics);
+        Self {
+            project,
+            rendered,
+            diagnostics,
+        }
+    }
+}
+
+impl Project {
+    /// GitHub only runs files whose ending is in lower case.
+    pub fn output_path(&self, template: FileId) -> String {
+        let (stem, extension) = self.sources[template]
+            .file_name()
+            .rsplit_once('.')
+            .unwrap_or_default();
+        format!(
+            "{}/{stem}.{}",
+            self.config.folders.workflows,
+            extension.to_ascii_lowercase()
+        )
+    }
+
+    pub fn render(&self, diagnostics: &mut Diagnostics) -> Rendered {
+        let mut workflows = Vec::new();
+        let rendered = self.render_each(diagnostics, |_, render, diagnostics| {
+            workflows.extend(render(diagnostics))
+        });
+        Rendered {
+            workflows,
+            ..rendered
+        }
+    }
+
+    /// Lets the caller decide, template by template, where diagnostics go and what is kept.
+    pub fn render_each(
+        &self,
+        diagnostics: &mut Diagnostics,
+        mut visit: impl FnMut(FileId, &dyn Fn(&mut Diagnostics) -> Option<Workflow>, &mut Diagnostics),
+    ) -> Rendered {
+        let catalogue = Rc::new(Catalogue::new(&self.config, diagnostics));
+        let matrices = Matrices::build(&self.config, &catalogue, diagnostics);
+        let recipes = Recipes::new(&self.sources, &self.recipes);
+        let resources = Resources {
+            sources: &self.sources,
+            catalogue: &catalogue,
+            matrices: &matrices,
+            recipes: &recipes,
+            headers: &self.headers,
+        };
+        let mut outputs = rustc_hash::FxHashMap::default();
+        for &file in &self.templates {
+            let path = self.output_path(file);
+            if let Some(other) = outputs.insert(path.to_lowercase(), file) {
+                let fault = error(format!(
+                    "this template's name differs from {} only in letter case",
+                    self.sources[other].path
+                ));
+                diagnostics.push(
+                    fault
+                        .at(Span::new(file, 0..0))
+                        .help("rename one: on macOS and Windows they are one file"),
+                );
+            }
+            visit(
+                file,
+                &|diagnostics| file::render(file, path.clone(), &resources, diagnostics),
+                diagnostics,
+            );
+        }
+        Rendered {
+            catalogue,
+            matrices,
+            workflows: Vec::new(),
+        }
+    }
+}

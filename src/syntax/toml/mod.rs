@@ -1,0 +1,4 @@
+//! TOML into the tree, and values as TOML.
+
+pub mod read;
+pub mod write;
