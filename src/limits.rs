@@ -6,6 +6,8 @@
 pub mod github {
     pub const FILE_BYTES: usize = 512_000;
     pub const YAML_EVENTS: usize = 50_000;
+    /// Of the parsed file, in which an alias counts as all that it stands for.
+    pub const PARSED_BYTES: usize = 10 << 20;
     pub const YAML_DEPTH: usize = 50;
     pub const ID_LENGTH: usize = 99;
     pub const CHECK_NAME_UNITS: usize = 100;

@@ -122,7 +122,7 @@ impl Runner {
         let uses = expr::parse_value(node)
             .map_err(|fault| fault.at(node.span))?
             .uses();
-        if uses.meets(Uses::CELL.and(Uses::SATISFIES)) {
+        if uses.meets(Uses::CELL.and(Uses::OWN_FUNCTION)) {
             return Err(error("a runner's value cannot read the cell or its facts")
                 .at(node.span)
                 .note("a runner is the same for every cell")

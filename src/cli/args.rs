@@ -40,6 +40,9 @@ pub enum Command {
         /// Fail rather than replace an action's version by one that is not known to be newer
         #[arg(long)]
         keep_bumps: bool,
+        /// Choose each sample afresh, whatever matrix.lock holds
+        #[arg(long, conflicts_with = "watch")]
+        resample: bool,
     },
     /// Show what is stale, and write nothing
     Check,

@@ -4,10 +4,11 @@ use super::console::Annotation;
 use super::session::Session;
 use super::stop::{Finished, Stop};
 use super::write;
+use crate::config::lock;
 use crate::diagnostic::{Severity, printable};
-use crate::markup::{self, BOLD, coloured_diff, fenced, markdown, styled};
+use crate::markup::{self, BOLD, Diff, coloured_diff, fenced, markdown, styled};
 use crate::project::load::Project;
-use crate::project::sync::Drift;
+use crate::project::sync::{self, Drift, LockDrift};
 use crate::workflow::pins::differ_only_in_versions;
 
 /// GitHub shows ten error annotations a step, and each file should get one.
@@ -22,17 +23,71 @@ const ADOPT: &str = "Only action versions differ. If a bot changed them in the g
 pub fn run(session: &Session) -> Finished {
     let (project, rendered) = &session.render(&session.disk)?;
     let drifts = write::drifts(session, &session.disk, project, rendered)?;
-    if drifts.is_empty() {
+    // A project from before its first `generate` with a lock has none, and needs none to be current.
+    let lock = sync::lock_drift(project, &rendered.matrices).filter(|lock| lock.current.is_some());
+    if drifts.is_empty() && lock.is_none() {
         session.console.say(&write::all_current(rendered));
         return Ok(());
     }
-    show(session, project, &drifts).and(Err(Stop::Stale))
+    let findings = lock.iter().map(Finding::of_lock).chain(
+        drifts
+            .iter()
+            .map(|drift| Finding::of_workflow(drift, project)),
+    );
+    show(session, &findings.collect::<Vec<_>>()).and(Err(Stop::Stale))
 }
 
-fn show(session: &Session, project: &Project, drifts: &[Drift]) -> Finished {
+/// A file that is not as it should be.
+struct Finding<'a> {
+    path: &'a str,
+    state: &'a str,
+    /// The file that annotations go on, which must exist.
+    annotated: &'a str,
+    diff: Diff,
+    advice: &'static str,
+}
+
+impl<'a> Finding<'a> {
+    fn of_workflow(drift: &'a Drift, project: &'a Project) -> Self {
+        let (path, (old, new)) = (drift.path(), drift.texts());
+        let (state, annotated) = match drift {
+            Drift::Missing(workflow) => ("is missing", &*project.sources[workflow.template].path),
+            Drift::Stale(..) => ("is stale", path),
+            Drift::Orphaned { .. } => ("is orphaned: its template is gone", path),
+        };
+        let advice = if differ_only_in_versions(old, new) {
+            ADOPT
+        } else {
+            GENERATE
+        };
+        Self {
+            path,
+            state,
+            annotated,
+            diff: markup::diff(old, new, 3),
+            advice,
+        }
+    }
+
+    fn of_lock(drift: &LockDrift) -> Self {
+        let diff = markup::diff(
+            drift.current.unwrap_or_default(),
+            drift.wanted.as_deref().unwrap_or_default(),
+            3,
+        );
+        Self {
+            path: lock::FILE_NAME,
+            state: "no longer fits the matrices",
+            annotated: lock::FILE_NAME,
+            diff,
+            advice: GENERATE,
+        }
+    }
+}
+
+fn show(session: &Session, findings: &[Finding]) -> Finished {
     let console = session.console;
-    let is_bump = |drift: &Drift| matches!(drift, Drift::Stale(workflow, text) if differ_only_in_versions(&workflow.text, text));
-    let advice = if drifts.iter().all(is_bump) {
+    let advice = if findings.iter().all(|finding| finding.advice == ADOPT) {
         ADOPT
     } else {
         GENERATE
@@ -41,21 +96,24 @@ fn show(session: &Session, project: &Project, drifts: &[Drift]) -> Finished {
         String::new(),
         format!("### Workflows are out of date\n\n{advice}\n"),
     );
-    for drift in drifts {
-        let (path, (old, new)) = (drift.path(), drift.texts());
-        let (state, annotated) = match drift {
-            Drift::Missing(workflow) => ("is missing", &*project.sources[workflow.template].path),
-            Drift::Stale(..) => ("is stale", path),
-            Drift::Orphaned { .. } => ("is orphaned: its template is gone", path),
-        };
-        let (title, diff) = (format!("{path} {state}"), markup::diff(old, new, 3));
+    for Finding {
+        path,
+        state,
+        annotated,
+        diff,
+        advice,
+    } in findings
+    {
+        let title = format!("{path} {state}");
         let name = printable(path);
         shown += &format!(
             "{}\n--- a/{name}\n+++ b/{name}\n{}\n",
             styled(BOLD, &title),
             coloured_diff(&diff.text, "")
         );
-        let kept = &diff.text[..diff.text.floor_char_boundary(SUMMARY_BYTES / drifts.len())];
+        let kept = &diff.text[..diff
+            .text
+            .floor_char_boundary(SUMMARY_BYTES / findings.len())];
         let remark = if kept.len() < diff.text.len() {
             "\nThe rest is in the log.\n"
         } else {
@@ -67,7 +125,7 @@ fn show(session: &Session, project: &Project, drifts: &[Drift]) -> Finished {
             fenced("diff", kept)
         );
         for &line in diff.lines.iter().take(ANNOTATIONS_PER_FILE) {
-            let message = format!("{title}. {}", if is_bump(drift) { ADOPT } else { GENERATE });
+            let message = format!("{title}. {advice}");
             console.annotate(
                 &Annotation {
                     severity: Severity::Error,

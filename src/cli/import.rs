@@ -12,7 +12,7 @@ use crate::diagnostic::{Diagnostics, Outcome, counted, error};
 use crate::markup::{self, BOLD, coloured_diff, styled};
 use crate::project::files::{Changed, Files};
 use crate::project::load::Project;
-use crate::project::sync;
+use crate::project::{attributes, sync};
 
 pub fn run(session: &Session, files: &[PathBuf], compacts_all: bool, is_dry_run: bool) -> Finished {
     let (disk, console) = (&session.disk, session.console);
@@ -137,11 +137,18 @@ fn write(session: &Session, import: &Import) -> Finished {
             .chain(import.unfinished.iter().map(|(workflow, _)| workflow))
     };
     keeper.note_written(all().map(|workflow| &*workflow.text));
+    let paths: Vec<String> = all().map(|workflow| workflow.path.clone()).collect();
+    let attributes = session
+        .console
+        .take(attributes::marking(&session.disk, &paths))?;
+    let attributes = attributes
+        .iter()
+        .map(|(path, text)| (&**path, Change::Save(text)));
     let workflows = all().map(|workflow| (&*workflow.path, Change::Generate(&workflow.text)));
     session.console.take(
         session.disk.apply(
-            &config
-                .into_iter()
+            &attributes
+                .chain(config)
                 .chain(templates)
                 .chain(workflows)
                 .collect::<Vec<_>>(),

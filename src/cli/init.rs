@@ -13,17 +13,17 @@ pub fn run(session: &Session, action: Option<&str>) -> Finished {
     let project = Project::load(disk, &mut diagnostics);
     session.report(diagnostics, &project.sources)?;
     let starter = console.take(init::plan(disk, &project, action))?;
-    console.take(
-        disk.apply(
-            &starter
-                .files
-                .iter()
-                .map(|(path, text)| (&**path, Change::Create(text)))
-                .collect::<Vec<_>>(),
-        ),
-    )?;
-    starter
+    let created = starter
         .files
+        .iter()
+        .map(|(path, text)| (&**path, Change::Create(text)));
+    let attributes = starter
+        .attributes
+        .iter()
+        .map(|(path, text)| (&**path, Change::Save(text)));
+    let changes: Vec<_> = attributes.chain(created).collect();
+    console.take(disk.apply(&changes))?;
+    changes
         .iter()
         .for_each(|(path, _)| console.say(&format!("wrote {path}")));
     starter

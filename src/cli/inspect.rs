@@ -7,8 +7,9 @@ use super::stop::Finished;
 use crate::commands::diff::{self, Medium};
 use crate::commands::explain::{self, Term};
 use crate::commands::list::{graph, grid, listing};
+use crate::config::lock::Lock;
 use crate::diagnostic::{Diagnostics, error};
-use crate::matrix::Matrix;
+use crate::matrix::{Matrices, Matrix};
 use crate::project::files::Files;
 use crate::project::load::Project;
 use crate::project::render::Trial;
@@ -39,10 +40,23 @@ pub fn list(session: &Session, format: Format, only: Option<&str>) -> Finished {
                 .any(|matrix| check.job.origin.matrix.as_ref() == Some(&matrix.name))
     });
     let console = session.console;
+    let is_sampled = matrices.iter().any(|matrix| matrix.sample.is_some());
+    let fresh = (is_sampled
+        && project.lock_file.is_some()
+        && !matches!(format, Format::Mermaid | Format::Include))
+    .then(|| {
+        Matrices::build(
+            &project.config,
+            &Lock::default(),
+            &rendered.catalogue,
+            &mut Diagnostics::default(),
+        )
+    });
+    let fresh = fresh.as_ref().unwrap_or(&rendered.matrices);
     match (format, &matrices[..]) {
-        (Format::Table, _) => console.show(&listing::table(&checks, &matrices)),
-        (Format::Json, _) => console.json(&listing::json(&checks, &matrices)),
-        (Format::Markdown, _) => console.show(&grid::write(&checks, &matrices)),
+        (Format::Table, _) => console.show(&listing::table(&checks, &matrices, fresh)),
+        (Format::Json, _) => console.json(&listing::json(&checks, &matrices, fresh)),
+        (Format::Markdown, _) => console.show(&grid::write(&checks, &matrices, fresh)),
         (Format::Mermaid, _) => console.show(&graph::mermaid(&checks)),
         (Format::Include, [matrix]) => {
             console.json(&session.take(listing::include(matrix), &project.sources)?)

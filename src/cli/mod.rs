@@ -42,7 +42,13 @@ pub fn run() -> u8 {
         Command::Generate {
             watch: true,
             keep_bumps,
+            ..
         } => in_project(&|session| watch::run(session, keep_bumps)),
+        Command::Generate {
+            resample: true,
+            keep_bumps,
+            ..
+        } => in_project(&|session| write::resample(session, keep_bumps)),
         Command::Generate { keep_bumps, .. } => {
             in_project(&|session| write::regenerate(session, keep_bumps))
         }

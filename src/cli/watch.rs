@@ -73,7 +73,7 @@ fn watch(
             .take_while(|folder| folder.starts_with(root))
             .map(Path::to_owned),
     );
-    files.push(root.join(config::FILE_NAME));
+    files.extend([config::FILE_NAME, config::lock::FILE_NAME].map(|name| root.join(name)));
     let below = templates.clone();
     let is_yaml = |path: &Path| {
         path.extension().is_none_or(|extension| {

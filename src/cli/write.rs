@@ -4,12 +4,13 @@ use super::disk::Change;
 use super::hand_edits::EditKeeper;
 use super::session::Session;
 use super::stop::Finished;
+use crate::config::lock;
 use crate::diagnostic::{Diagnostics, counted, error};
 use crate::ordered::IndexSet;
-use crate::project::files::Files;
+use crate::project::files::{Changed, FileSet, Files};
 use crate::project::load::Project;
 use crate::project::render::Rendered;
-use crate::project::sync::{self, Drift};
+use crate::project::sync::{self, Drift, LockDrift};
 use crate::workflow::pins;
 
 pub fn drifts<'a>(
@@ -113,7 +114,7 @@ pub fn write(
             .filter(|text| !text.is_empty()),
     );
     let is_orphan = |drift: &Drift| matches!(drift, Drift::Orphaned { .. });
-    let changes: Vec<_> = drifts
+    let mut changes: Vec<_> = drifts
         .iter()
         .map(|drift| {
             (
@@ -126,6 +127,25 @@ pub fn write(
             )
         })
         .collect();
+    let lock = sync::lock_drift(project, &rendered.matrices);
+    if let Some(LockDrift { wanted, .. }) = &lock {
+        // The lock goes first. With it in place, a run after a kill makes the same workflows.
+        changes.insert(
+            0,
+            (
+                lock::FILE_NAME,
+                wanted.as_deref().map_or(Change::Remove, Change::Save),
+            ),
+        );
+        lines.insert(
+            0,
+            format!(
+                "{} {}",
+                if wanted.is_some() { "wrote" } else { "removed" },
+                lock::FILE_NAME
+            ),
+        );
+    }
     session.console.take(session.disk.apply(&changes))?;
     if lines.is_empty() {
         lines.push(all_current(rendered));
@@ -141,6 +161,17 @@ pub fn all_current(rendered: &Rendered) -> String {
         counted(count, "workflow"),
         if count == 1 { "is" } else { "are" }
     )
+}
+
+/// The same as `regenerate`, as if the lock were empty.
+pub fn resample(session: &Session, keeps_bumps: bool) -> Finished {
+    let has_lock = !matches!(session.disk.read(lock::FILE_NAME), Ok(None));
+    let changes = FileSet::from_iter(has_lock.then(|| (lock::FILE_NAME.to_owned(), String::new())));
+    let (project, rendered) = &session.render(&Changed {
+        base: &session.disk,
+        changes: &changes,
+    })?;
+    write(session, project, rendered, keeps_bumps)
 }
 
 /// Renders the sources on disk, and writes the result.

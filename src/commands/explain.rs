@@ -371,7 +371,7 @@ impl Explainer<'_> {
                 };
                 let remark = match &used.skipped_on[..] {
                     [] if !used.cell.is_sampled => {
-                        ", pulled into the sample by a job that needs it".to_owned()
+                        ", pulled into the sample by a partner or a condition".to_owned()
                     }
                     [] => String::new(),
                     events => format!(", skipped on {}", events.join(", ")),

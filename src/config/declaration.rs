@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::{Rule, keys, misplaced, texts};
 use crate::diagnostic::{Diagnostics, Outcome, error};
-use crate::expr::{self, Condition, Unbound, Uses};
+use crate::expr::{self, Condition, Expr, Unbound, Uses};
 use crate::limits;
 use crate::syntax::source::Span;
 use crate::syntax::toml::read::check_length;
@@ -35,6 +35,14 @@ pub struct Sample {
     /// `None`: only the sample is generated.
     pub events: Option<Vec<Rc<str>>>,
     pub keep: Option<Condition>,
+    /// The keys and facts to cover. `None` for the keys of the identity.
+    pub cover: Option<Vec<Covered>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Covered {
+    pub read: Expr,
+    pub span: Span,
 }
 
 #[rustfmt::skip]
@@ -300,9 +308,25 @@ impl Sample {
             span: node.span,
             strength,
             events,
+            cover: node.get("cover").map(read_cover).transpose()?,
             keep: node.get("keep").map(Condition::parse_filled).transpose()?,
         })
     }
+}
+
+fn read_cover(node: &Node) -> Outcome<Vec<Covered>> {
+    if node.items().is_empty() {
+        return Err(error("`cover` lists nothing")
+            .at(node.span)
+            .help("name a key or a fact, or remove `cover`"));
+    }
+    let covered = |item: &Node| {
+        Ok(Covered {
+            read: Expr::of_cell(item.expect_text("a key or fact to cover")?),
+            span: item.span,
+        })
+    };
+    node.items().iter().map(covered).collect()
 }
 
 fn read_events(node: &Node) -> Outcome<Vec<Rc<str>>> {

@@ -62,6 +62,11 @@ pub const TOP_LEVEL: &[Key] = &[
         "Retired or deprecated runner labels that may be used without a message.",
     ),
     key(
+        "anchors",
+        Kind::Boolean,
+        "`false` writes repeated scripts out, for GitHub Enterprise Server.",
+    ),
+    key(
         "templates",
         Kind::Text,
         "The folder of templates. Default: `.github/templates`.",
@@ -149,6 +154,11 @@ pub const SAMPLE: &[Key] = &[
         "on",
         TEXTS,
         "Events on which only the sample runs. Absent: only the sample is generated.",
+    ),
+    key(
+        "cover",
+        TEXTS,
+        "The keys and facts whose combinations are covered. Default: every key of the identity.",
     ),
     key(
         "keep",

@@ -99,6 +99,7 @@ fn is_matrix_setting(Entry { key, node, .. }: &Entry, all_matrices: &Map) -> boo
 fn is_top_level_setting(Entry { key, node, .. }: &Entry) -> bool {
     match &**key {
         "allow-retired" => true,
+        "anchors" => node.value == false.into(),
         "templates" | "workflows" => node.as_str().is_some_and(|path| path.contains('/')),
         _ => false,
     }

@@ -2,6 +2,7 @@
 
 mod declaration;
 pub mod keys;
+pub mod lock;
 mod misplaced;
 mod rule;
 mod schema;
@@ -40,6 +41,8 @@ pub struct Config {
     pub allow_retired: Vec<Node>,
     /// Not a setting: commands that look at old sources turn it on.
     pub allows_any_retired: bool,
+    /// `anchors = false`.
+    pub writes_everything_out: bool,
     pub runners: Map,
     pub rules: Vec<Rc<Rule>>,
     /// `None` where the declaration has a mistake, which has been reported.
@@ -59,6 +62,10 @@ impl Config {
             config.allow_retired = diagnostics
                 .take(texts(labels, "a label").map(|_| labels.items().to_vec()))
                 .unwrap_or_default();
+        }
+        if let Some(anchors) = written.get("anchors") {
+            config.writes_everything_out =
+                diagnostics.take(anchors.expect_bool("`anchors`")) == Some(false);
         }
         if let Some(runners) = written.get("runners") {
             config.runners = runners.expect_map("`runners`")?.clone();

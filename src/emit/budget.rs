@@ -28,6 +28,12 @@ fn estimate(size: &Size) -> usize {
     size.bytes + 8 * size.events
 }
 
+/// What GitHub's parser reckons: two bytes a character, and a charge for each value. See `TemplateMemory.cs` in
+/// actions/runner.
+fn parsed_bytes(size: &Size) -> usize {
+    2 * size.bytes + 50 * size.events
+}
+
 impl Budget {
     pub fn spend(&mut self, job: &TemplateJob, output: &Job) {
         // The job's id is one more event, and it lies two levels down.
@@ -78,13 +84,13 @@ impl Budget {
     /// So far over that building on would only waste time. Up to here, the largest job can still be found.
     pub fn is_hopeless(&self) -> bool {
         self.total.events > 4 * github::YAML_EVENTS
-            || self.total.bytes > 4 * github::FILE_BYTES
+            || parsed_bytes(&self.total) > 2 * github::PARSED_BYTES
             || self.has_evaluated_too_much()
     }
 
     /// A little more than the file will have, so that its text is never moved.
     pub fn estimated_bytes(&self) -> usize {
-        estimate(&self.total)
+        estimate(&self.total).min(github::FILE_BYTES)
     }
 
     /// `frame` is the size of the file with no jobs, and `bytes` the length of all of it.
@@ -98,6 +104,12 @@ impl Budget {
                     format!("{} YAML events", github::YAML_EVENTS),
                     size.events,
                     |size| size.events,
+                )
+            } else if parsed_bytes(&size) > github::PARSED_BYTES {
+                (
+                    format!("{} bytes once parsed", github::PARSED_BYTES),
+                    parsed_bytes(&size),
+                    parsed_bytes,
                 )
             } else if size.depth > github::YAML_DEPTH {
                 (

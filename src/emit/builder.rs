@@ -286,6 +286,9 @@ impl<'a> Builder<'a> {
         else {
             return;
         };
+        compact::scattering_warning(job, &groups)
+            .into_iter()
+            .for_each(|warning| self.diagnostics.push(warning));
         for group in &groups {
             let id = if groups.len() == 1 {
                 job.id.clone()

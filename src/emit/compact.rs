@@ -2,12 +2,14 @@
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashSet;
+
 use super::binding::{Binding, Place};
 use super::compact_instance::CompactInstance;
 use super::fold_job::{FoldedBody, Heading, JobFolder};
 use super::group_scope::GroupScope;
-use crate::diagnostic::{Outcome, error};
-use crate::expr::{Context, Expr, Text};
+use crate::diagnostic::{Diagnostic, Outcome, error, warning};
+use crate::expr::{Context, Expr, Text, Uses};
 use crate::limits::github;
 use crate::matrix::slug;
 use crate::ordered::IndexMap;
@@ -63,6 +65,32 @@ pub fn groups<'a>(
     .at(entry.key_span)
     .note(why)
     .help(format!("remove `{}`, or divide the job", entry.key)))
+}
+
+/// Says why the job is not compact, if its `if` tests the cell against something that only the runner knows.
+pub fn scattering_warning(
+    job: &TemplateJob,
+    groups: &[Vec<CompactInstance>],
+) -> Option<Diagnostic> {
+    let is_mixed = |part: &Expr| {
+        let is_open = |inner: &Expr| matches!(inner, Expr::Read(context, _) if !Uses::CELL.has(*context) && *context != Context::Runner);
+        matches!(part, Expr::Compare(..) | Expr::Call(..))
+            && part.uses().meets(Uses::CELL)
+            && part.any(is_open)
+    };
+    let conditions: FxHashSet<String> = groups
+        .iter()
+        .map(|group| group[0].condition.expr.to_string())
+        .collect();
+    (conditions.len() > 1 && job.condition.expr.any(is_mixed)).then(|| {
+        warning("this `if` keeps the job from being compact")
+            .at(job.condition.span)
+            .note(format!(
+                "GitHub does not let a job's `if` read `matrix`, so its cells form {} jobs",
+                groups.len()
+            ))
+            .help("put the condition on the steps instead, or remove `compact`")
+    })
 }
 
 /// What tells a group from the others: the identity values that all its cells share, and not all the job's do.

@@ -1,7 +1,9 @@
 //! Takes one template through planning and emitting, to the text of its workflow.
 
+use super::anchors::Anchors;
 use super::builder::{self, Built};
 use super::dependencies::Dependencies;
+use super::text;
 use crate::config;
 use crate::diagnostic::{Diagnostics, error};
 use crate::expr::Context;
@@ -52,7 +54,13 @@ pub fn render(
     );
     let mut text = resources.headers.write(&path, &sources);
     text.reserve(built.budget.estimated_bytes());
-    let text = write(&settings, &jobs, Writer::new(resources.sources, text));
+    let anchors = resources.uses_anchors.then(|| Anchors::find(&jobs));
+    let text = text::write(
+        &settings,
+        &jobs,
+        anchors,
+        Writer::new(resources.sources, text),
+    );
     diagnostics.take(
         built
             .budget
@@ -97,41 +105,4 @@ fn fold_settings(template: &Template, built: Option<&Built>, diagnostics: &mut D
     let settings = Map(entries.collect());
     faults.into_iter().for_each(|fault| diagnostics.push(fault));
     settings
-}
-
-fn write(settings: &Map, jobs: &[Job], mut writer: Writer) -> String {
-    for entry in settings.iter() {
-        writer.separate();
-        if &*entry.key != "jobs" {
-            writer.entry(entry, 0);
-            continue;
-        }
-        writer.out.push_str("jobs:\n");
-        for (position, job) in jobs.iter().enumerate() {
-            if position > 0 {
-                writer.separate();
-            }
-            write_job(job, &mut writer);
-        }
-    }
-    writer.out
-}
-
-fn write_job(job: &Job, writer: &mut Writer) {
-    writer.heading(&job.id, 2);
-    for entry in job.keys.iter() {
-        if &*entry.key != "steps" {
-            writer.entry(entry, 4);
-            continue;
-        }
-        writer.heading("steps", 4);
-        for step in &job.steps {
-            let start = writer.out.len();
-            match step.written.get() {
-                Some(text) => writer.out.push_str(text),
-                None => writer.items(std::slice::from_ref(&step.node), 6),
-            }
-            step.written.get_or_init(|| writer.out[start..].to_owned());
-        }
-    }
 }

@@ -13,7 +13,7 @@ use crate::template::key_rules::KeyRule;
 use crate::template::pattern::{Faults, Pattern, Scopes, condition_node, kept};
 use crate::template::step::TemplateStep;
 use crate::workflow::skipped_steps::{AfterSteps, NEVER};
-use crate::workflow::step::Step;
+use crate::workflow::step::{RecipeName, Step};
 
 pub struct StepFolder<'a> {
     template: &'a TemplateStep,
@@ -81,9 +81,27 @@ impl<'a> StepFolder<'a> {
                     let entries = &mut Rc::make_mut(keys).0;
                     entries.insert(at.min(entries.len()), Entry::new("if", written));
                 }
+                if let (Value::Map(keys), Some(RecipeName::BuiltIn(_))) =
+                    (&mut body.value, &template.recipe)
+                {
+                    drop_empty_variables(Rc::make_mut(keys));
+                }
                 Some(Step::new(body, condition, template.recipe.clone()))
             })
     }
+}
+
+/// A built-in recipe lists every variable that any cell may need.
+fn drop_empty_variables(step: &mut Map) {
+    for entry in step.0.iter_mut().filter(|entry| &*entry.key == "env") {
+        if let Value::Map(variables) = &mut entry.node.value {
+            Rc::make_mut(variables)
+                .0
+                .retain(|variable| !variable.node.is_empty_text());
+        }
+    }
+    step.0
+        .retain(|entry| &*entry.key != "env" || entry.node.children().next().is_some());
 }
 
 pub fn fold_after(

@@ -15,7 +15,7 @@ use crate::syntax::tree::{Entry, Map, Node, Value};
 use crate::template::pattern::Scopes;
 
 /// What is alike for all the instances on one machine with one compiler.
-const OF_MACHINE: Uses = Uses::MACHINE.and(Uses::SATISFIES).and(Uses::EXPRESSION);
+const OF_MACHINE: Uses = Uses::MACHINE.and(Uses::OWN_FUNCTION).and(Uses::EXPRESSION);
 
 /// An expression's value for each instance; `None` where it has none, which must be in a step that the instance leaves out.
 struct Evaluation {
@@ -27,6 +27,8 @@ pub struct GroupScope<'a> {
     pub instances: &'a [CompactInstance<'a>],
     values: Vec<Rc<Map>>,
     is_alone: bool,
+    /// Whether the job calls `toJSON`.
+    writes_json: bool,
     extras: RefCell<Vec<(Rc<str>, Vec<Value>)>>,
     evaluations: RefCell<Vec<Evaluation>>,
     /// What is being folded. In a step's body, only the instances that run the step count.
@@ -37,7 +39,12 @@ pub struct GroupScope<'a> {
 
 impl<'a> GroupScope<'a> {
     pub fn new(instances: &'a [CompactInstance<'a>], values: Vec<Rc<Map>>, is_alone: bool) -> Self {
+        let mut writes_json = false;
+        instances[0].scope.job.each_expression(&mut |expr, _| {
+            writes_json |= expr.any(|part| matches!(part, Expr::Call(Function::ToJson, _)))
+        });
         Self {
+            writes_json,
             instances,
             values,
             is_alone,
@@ -186,10 +193,15 @@ impl<'a> GroupScope<'a> {
         if relevant.all(|other| other == first) {
             return Ok(first.clone());
         }
-        let values = results
-            .iter()
-            .map(|result| result.as_ref().map_or(Ok(Value::Null), expr::to_value))
-            .collect::<Outcome<_>>()?;
+        let value = |result: &Option<Expr>| match result {
+            // An absent key reads as nothing too, and only `toJSON` could tell.
+            Some(Expr::Literal(value)) if value.is_empty_text() && !self.writes_json => {
+                Ok(Value::Null)
+            }
+            Some(result) => expr::to_value(result),
+            None => Ok(Value::Null),
+        };
+        let values = results.iter().map(value).collect::<Outcome<_>>()?;
         let words = match expr {
             Expr::Read(context, path) => {
                 format!(
@@ -247,6 +259,15 @@ impl Scope for GroupScope<'_> {
     }
 
     fn replace(&self, expr: &Expr) -> Outcome<Option<Expr>> {
+        if let Expr::Call(Function::AnyCell, _) = expr {
+            let results = self.results(expr);
+            let holds = |(member, result): (&CompactInstance, &Option<Expr>)| {
+                self.runs_step(member) && *result == Some(Expr::literal(true))
+            };
+            return Ok(Some(Expr::literal(
+                self.instances.iter().zip(&*results).any(holds),
+            )));
+        }
         if self.needs_extra_key(expr) {
             self.as_extra_key(expr).map(Some)
         } else {
@@ -255,7 +276,7 @@ impl Scope for GroupScope<'_> {
     }
 
     fn removes(&self) -> Uses {
-        Uses::FACTS.and(Uses::SATISFIES)
+        Uses::FACTS.and(Uses::OWN_FUNCTION)
     }
 }
 

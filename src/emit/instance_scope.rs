@@ -159,7 +159,7 @@ impl Scope for InstanceScope<'_> {
     }
 
     fn removes(&self) -> Uses {
-        Uses::SATISFIES.and(if self.job.strategy.matrix.is_some() {
+        Uses::OWN_FUNCTION.and(if self.job.strategy.matrix.is_some() {
             Uses::CELL
         } else {
             Uses::FACTS

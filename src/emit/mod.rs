@@ -1,5 +1,6 @@
 //! Turns planned instances into finished jobs, split or compact, and those into text.
 
+pub mod anchors;
 pub mod binding;
 pub mod budget;
 pub mod builder;
@@ -14,3 +15,4 @@ pub mod group_scope;
 pub mod instance_scope;
 pub mod job_ids;
 pub mod split;
+pub mod text;

@@ -64,7 +64,7 @@ spelled!(Context {
 
 spelled!(Function {
     Contains = "contains", StartsWith = "startsWith", EndsWith = "endsWith", Format = "format", Join = "join",
-    ToJson = "toJSON", FromJson = "fromJSON", Case = "case", HashFiles = "hashFiles", Satisfies = "satisfies",
+    ToJson = "toJSON", FromJson = "fromJSON", Case = "case", HashFiles = "hashFiles", Satisfies = "satisfies", AnyCell = "anyCell",
     Success = "success", Failure = "failure", Cancelled = "cancelled", Always = "always",
 });
 
@@ -81,7 +81,7 @@ impl Function {
             Self::Contains | Self::StartsWith | Self::EndsWith | Self::Satisfies => 2..=2,
             Self::Format | Self::HashFiles => 1..=github::FUNCTION_ARGUMENTS,
             Self::Join => 1..=2,
-            Self::ToJson | Self::FromJson => 1..=1,
+            Self::ToJson | Self::FromJson | Self::AnyCell => 1..=1,
             Self::Case => 3..=github::FUNCTION_ARGUMENTS,
             Self::Success | Self::Failure => 0..=github::FUNCTION_ARGUMENTS,
             Self::Cancelled | Self::Always => 0..=0,
@@ -92,7 +92,7 @@ impl Function {
         match self {
             Self::Success | Self::Failure | Self::Cancelled | Self::Always => Uses::STATUS,
             Self::HashFiles => Uses::HASH_FILES,
-            Self::Satisfies => Uses::SATISFIES,
+            Self::Satisfies | Self::AnyCell => Uses::OWN_FUNCTION,
             _ => Uses::NOTHING,
         }
     }
@@ -106,7 +106,8 @@ impl Uses {
     pub const NOTHING: Self = Self(0);
     pub const STATUS: Self = Self(1 << 28);
     pub const HASH_FILES: Self = Self(1 << 29);
-    pub const SATISFIES: Self = Self(1 << 30);
+    /// A function of matrixgen's own, which no runner has.
+    pub const OWN_FUNCTION: Self = Self(1 << 30);
     /// Any `${{ }}` at all, even a constant one.
     pub const EXPRESSION: Self = Self(1 << 31);
     /// What the catalogue knows of a cell.

@@ -227,12 +227,14 @@ impl<'a> Folder<'a> {
         match functions::apply(function, &arguments) {
             Ok(Some(result)) => Ok(result),
             Ok(None)
-                if function == Function::Satisfies
-                    && self.scope.removes().meets(Uses::SATISFIES) =>
+                if matches!(function, Function::Satisfies | Function::AnyCell)
+                    && self.scope.removes().meets(Uses::OWN_FUNCTION) =>
             {
-                Err(error("`satisfies` must be decided when generating").help(
-                    "give it cell values, facts or literals: the runner has no such function",
+                Err(error(format!(
+                    "`{}` must be decided when generating",
+                    function.name()
                 ))
+                .help("give it cell values, facts or literals: the runner has no such function"))
             }
             // Only `fromJSON` is commonly guarded against its own failure.
             Err(fault) if !self.guarded || function != Function::FromJson => Err(fault),

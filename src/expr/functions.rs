@@ -1,7 +1,7 @@
 //! The functions whose arguments are all evaluated first. `case()` is lazy, so it is in `fold`.
 
 use super::ast::{Comparison, Expr, Function, Logic};
-use super::compare::equal;
+use super::compare::{equal, is_truthy};
 use super::{format, version};
 use crate::diagnostic::{Outcome, error};
 use crate::syntax::caseless::caseless;
@@ -33,6 +33,8 @@ pub(super) fn apply(function: Function, arguments: &[Expr]) -> Outcome<Option<Ex
         }
         (Function::ToJson, Some(value), _) => to_json(value)?,
         (Function::FromJson, Some(text), _) => return from_json(&text.to_text()),
+        // A compact job's scope answers for all its cells before it comes to this.
+        (Function::AnyCell, Some(value), _) => is_truthy(value).into(),
         // A cell that has no such version is in no range.
         (Function::Satisfies, Some(Value::Null), _) => false.into(),
         (Function::Satisfies, Some(version), Some(range)) => {

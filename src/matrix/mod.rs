@@ -17,6 +17,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use crate::catalogue::lookup::Catalogue;
+use crate::config::lock::Lock;
 use crate::config::{Config, Declaration, Sample};
 use crate::diagnostic::{Diagnostic, Diagnostics, error};
 use crate::expr::Access;
@@ -24,6 +25,7 @@ use crate::limits;
 use crate::ordered::IndexMap;
 use crate::syntax::caseless::same_text;
 use crate::syntax::source::Span;
+use crate::syntax::tree::Map;
 
 pub use self::cell::Cell;
 pub use self::expansion::{Cause, Dropped, Expansion};
@@ -54,6 +56,7 @@ pub struct Matrices(pub IndexMap<Rc<str>, Option<Matrix>>);
 impl Matrices {
     pub fn build(
         config: &Config,
+        lock: &Lock,
         catalogue: &Rc<Catalogue>,
         diagnostics: &mut Diagnostics,
     ) -> Self {
@@ -67,7 +70,7 @@ impl Matrices {
                 diagnostics.take(Expansion::new(declaration, &config.rules, catalogue))
             });
             let matrix = expansion.and_then(|mut expansion| {
-                let matrix = Matrix::build(&mut expansion, diagnostics)?;
+                let matrix = Matrix::build(&mut expansion, lock, diagnostics)?;
                 for (span, warning) in expansion.product.effects() {
                     match warning {
                         Some(warning) => idle.push((span, warning)),
@@ -83,6 +86,27 @@ impl Matrices {
             .filter(|(span, _)| !effective.contains(span))
             .for_each(|(_, warning)| diagnostics.push(warning));
         Self(matrices)
+    }
+
+    /// What `matrix.lock` should hold.
+    pub fn lock(&self) -> Lock {
+        let sample = |matrix: &Matrix| {
+            (
+                matrix.name.clone(),
+                matrix
+                    .sampled_cells()
+                    .map(|cell| Map(cell.identity().to_vec()))
+                    .collect(),
+            )
+        };
+        Lock(
+            self.0
+                .values()
+                .flatten()
+                .filter(|matrix| matrix.sample.is_some())
+                .map(sample)
+                .collect(),
+        )
     }
 
     pub fn find(&self, name: &str) -> Result<Option<&Matrix>, Diagnostic> {
@@ -102,6 +126,11 @@ impl Matrices {
 }
 
 impl Matrix {
+    /// All of them, if it has no sample.
+    pub fn sampled_cells(&self) -> impl Iterator<Item = &Rc<Cell>> {
+        self.cells.iter().filter(|cell| cell.is_sampled)
+    }
+
     /// The cell made from a position of the product, unless it was dropped.
     pub fn cell_at(&self, position: usize) -> Option<&Cell> {
         Some(
@@ -121,7 +150,11 @@ impl Matrix {
         )
     }
 
-    fn build(expansion: &mut Expansion, diagnostics: &mut Diagnostics) -> Option<Self> {
+    fn build(
+        expansion: &mut Expansion,
+        lock: &Lock,
+        diagnostics: &mut Diagnostics,
+    ) -> Option<Self> {
         let declaration = expansion.declaration;
         let errors = diagnostics.error_count();
         let generates_all = declaration
@@ -131,7 +164,7 @@ impl Matrix {
         let mut sampler = declaration
             .sample
             .as_ref()
-            .map(|sample| sample::Sampler::new(sample, expansion));
+            .map(|sample| sample::Sampler::new(sample, expansion, lock));
         let (mut cells, mut full_size) = (
             Vec::with_capacity(expansion.product.positions().min(limits::CELLS)),
             0,

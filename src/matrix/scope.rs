@@ -28,7 +28,7 @@ impl<'a> CellScope<'a> {
     /// What a value may read, and so must have been replaced in it before the value is read itself.
     pub const SETTLED: Uses = Uses::MACHINE
         .and(Uses::of(&[Context::Matrix]))
-        .and(Uses::SATISFIES);
+        .and(Uses::OWN_FUNCTION);
 
     pub fn new(cell: &'a Cell) -> Self {
         Self {

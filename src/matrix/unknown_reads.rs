@@ -73,6 +73,11 @@ pub fn check<'a>(
                 .flat_map(|sample| &sample.keep)
                 .map(|keep| (keep.expr.clone(), keep.span)),
         );
+        let covered = declaration
+            .sample
+            .iter()
+            .flat_map(|sample| sample.cover.iter().flatten());
+        expressions.extend(covered.map(|covered| (covered.read.clone(), covered.span)));
         declaration
             .written_values()
             .iter()

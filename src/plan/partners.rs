@@ -405,6 +405,6 @@ impl Scope for PairScope<'_> {
     }
 
     fn removes(&self) -> Uses {
-        Uses::SATISFIES
+        Uses::OWN_FUNCTION
     }
 }

@@ -1,6 +1,7 @@
 //! Reads a project's sources.
 
 use super::files::Files;
+use crate::config::lock::{self, Lock};
 use crate::config::{self, Config};
 use crate::diagnostic::{Diagnostics, Outcome, error};
 use crate::syntax::source::{FileId, Sources};
@@ -17,6 +18,8 @@ pub struct Project {
     pub sources: Sources,
     pub config: Config,
     pub config_file: Option<FileId>,
+    pub lock: Lock,
+    pub lock_file: Option<FileId>,
     pub templates: Vec<FileId>,
     pub recipes: Vec<FileId>,
     pub headers: Headers,
@@ -36,6 +39,13 @@ impl Project {
             let file = self.sources.add(source);
             self.config = Config::read(&self.sources[file].text, file, diagnostics)?;
             self.config_file = Some(file);
+        }
+        if let Some(source) = files.source(lock::FILE_NAME)? {
+            let file = self.sources.add(source);
+            self.lock = diagnostics
+                .take(Lock::read(&self.sources[file].text, file))
+                .unwrap_or_default();
+            self.lock_file = Some(file);
         }
         self.check_workflows_folder(files.location())?;
         self.headers = Headers::new(files.location(), &self.config.folders.workflows);

@@ -73,13 +73,14 @@ impl Project {
         mut visit: impl FnMut(FileId, &dyn Fn(&mut Diagnostics) -> Option<Workflow>, &mut Diagnostics),
     ) -> Rendered {
         let catalogue = Rc::new(Catalogue::new(&self.config, diagnostics));
-        let matrices = Matrices::build(&self.config, &catalogue, diagnostics);
+        let matrices = Matrices::build(&self.config, &self.lock, &catalogue, diagnostics);
         let recipes = Recipes::new(&self.sources, &self.recipes);
         let resources = Resources {
             sources: &self.sources,
             catalogue: &catalogue,
             matrices: &matrices,
             recipes: &recipes,
+            uses_anchors: !self.config.writes_everything_out,
             headers: &self.headers,
         };
         let mut outputs = rustc_hash::FxHashMap::default();

@@ -3,6 +3,7 @@
 use super::files::Files;
 use super::load::{Project, top_workflows_folder};
 use crate::diagnostic::{Diagnostic, Diagnostics, Outcome, error, warning};
+use crate::matrix::Matrices;
 use crate::syntax::source::{FileId, Source, Span};
 use crate::workflow::file::Workflow;
 use crate::workflow::header::{Author, from_top};
@@ -80,6 +81,24 @@ pub fn drifts<'a>(
         diagnostics.push(no_templates(project, has_generated_files));
     }
     drifts
+}
+
+/// A `matrix.lock` that does not hold the samples that were rendered.
+pub struct LockDrift<'a> {
+    /// `None` if there is no such file.
+    pub current: Option<&'a str>,
+    /// `None` if no matrix samples.
+    pub wanted: Option<String>,
+}
+
+pub fn lock_drift<'a>(project: &'a Project, matrices: &Matrices) -> Option<LockDrift<'a>> {
+    let (current, samples) = (
+        project.lock_file.map(|file| &*project.sources[file].text),
+        matrices.lock(),
+    );
+    let wanted = (!samples.0.is_empty()).then(|| samples.to_text());
+    let is_current = current.is_some() == wanted.is_some() && samples.has_same_cells(&project.lock);
+    (!is_current).then_some(LockDrift { current, wanted })
 }
 
 /// GitHub reads only the folder at the top of a repository.

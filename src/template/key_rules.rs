@@ -56,7 +56,7 @@ const STEP: Uses = RUNNER.and(SECRETS).and(Uses::HASH_FILES);
 const STEP_IF: Uses = STEP.without(SECRETS).and(Uses::STATUS);
 const UNKNOWN: Uses = Uses::EVERYTHING
     .without(Uses::FACTS)
-    .without(Uses::SATISFIES);
+    .without(Uses::OWN_FUNCTION);
 
 const fn rule(path: &'static str, allows: Uses, shape: Shape, when_empty: WhenEmpty) -> KeyRule {
     KeyRule {

@@ -13,5 +13,7 @@ pub struct Resources<'a> {
     pub catalogue: &'a Rc<Catalogue>,
     pub matrices: &'a Matrices,
     pub recipes: &'a Recipes,
+    /// Whether repeated scripts become YAML aliases.
+    pub uses_anchors: bool,
     pub headers: &'a Headers,
 }

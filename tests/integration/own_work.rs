@@ -220,6 +220,7 @@ fn an_interrupted_import_can_be_run_again() {
     let whole = Project::of(&original);
     whole.succeeds("import");
     let order = [
+        ".gitattributes",
         "matrix.toml",
         TEMPLATE,
         ".github/templates/other.yml",

@@ -2,6 +2,7 @@
 
 use crate::config::{self, Folders};
 use crate::diagnostic::Outcome;
+use crate::project::attributes;
 use crate::project::files::Files;
 use crate::project::load::{Project, top_workflows_folder};
 use crate::syntax::tree::Node;
@@ -42,6 +43,8 @@ const UPKEEP: [(&str, &str); 2] = [
 pub struct Starter {
     /// Paths and texts. None of them exists yet.
     pub files: Vec<(String, String)>,
+    /// The path and text of `.gitattributes`, which may exist.
+    pub attributes: Option<(String, String)>,
     pub kept: Vec<String>,
     pub advice: String,
 }
@@ -154,6 +157,16 @@ pub fn plan(files: &dyn Files, project: &Project, action: Option<&str>) -> Outco
                 .push((format!("{templates}/{name}"), fill(text))),
         }
     }
+    let names = starter.files.iter().filter_map(|(path, _)| {
+        path.strip_prefix(templates.as_str())
+            .filter(|name| name.ends_with(".yml"))
+    });
+    starter.attributes = attributes::marking(
+        files,
+        &names
+            .map(|name| format!("{workflows}{name}"))
+            .collect::<Vec<_>>(),
+    )?;
     let dependabot = fill(include_str!("dependabot.yml"));
     let dependabot_paths =
         ["yml", "yaml"].map(|extension| format!("{up}.github/dependabot.{extension}"));

@@ -4,18 +4,18 @@ use super::listing;
 use crate::diagnostic::counted;
 use crate::expr::Context;
 use crate::markup::markdown;
-use crate::matrix::{Cell, Matrix};
+use crate::matrix::{Cell, Matrices, Matrix};
 use crate::ordered::IndexSet;
 use crate::workflow::inventory::Check;
 
-pub fn write(checks: &[Check], matrices: &[&Matrix]) -> String {
+pub fn write(checks: &[Check], matrices: &[&Matrix], fresh: &Matrices) -> String {
     let mut out: String = matrices.iter().map(|matrix| grid(matrix)).collect();
     let mut totals = listing::totals(checks);
     totals[0] = ["Runner", "Jobs", "Dollars a minute"]
         .map(str::to_owned)
         .to_vec();
     out += &format!("### Jobs\n\n{}", table(&totals, "--:"));
-    listing::sampling(checks, matrices)
+    listing::sampling(checks, matrices, fresh)
         .iter()
         .for_each(|line| out += &format!("\n{}\n", markdown(line)));
     out

@@ -8,7 +8,7 @@ use crate::diagnostic::{Outcome, counted, error, printable};
 use crate::expr;
 use crate::limits::github;
 use crate::markup::{BOLD, columns, dollars, styled};
-use crate::matrix::{Cell, Matrix};
+use crate::matrix::{Cell, Matrices, Matrix};
 use crate::ordered::{IndexMap, IndexSet};
 use crate::syntax::tree::Value;
 use crate::workflow::inventory::{Check, total_price};
@@ -30,7 +30,7 @@ fn by_runner<'a>(checks: &'a [Check]) -> IndexMap<&'a str, Vec<&'a Check<'a>>> {
     groups
 }
 
-pub fn table(checks: &[Check], matrices: &[&Matrix]) -> String {
+pub fn table(checks: &[Check], matrices: &[&Matrix], fresh: &Matrices) -> String {
     let mut out = String::new();
     for of_workflow in checks.chunk_by(|left, right| left.workflow.path == right.workflow.path) {
         let has_skips = of_workflow
@@ -69,7 +69,7 @@ pub fn table(checks: &[Check], matrices: &[&Matrix]) -> String {
         );
     }
     out += &columns(&totals(checks), &[1, 2], true);
-    sampling(checks, matrices)
+    sampling(checks, matrices, fresh)
         .iter()
         .for_each(|line| out += &format!("{}\n", printable(line)));
     out
@@ -94,12 +94,23 @@ pub fn totals(checks: &[Check]) -> Vec<Vec<String>> {
     rows
 }
 
+/// How many cells `generate --resample` would leave. `fresh` has the matrices as they would be then.
+fn fresh_size(matrix: &Matrix, fresh: &Matrices) -> usize {
+    fresh
+        .find(&matrix.name)
+        .ok()
+        .flatten()
+        .unwrap_or(matrix)
+        .sampled_cells()
+        .count()
+}
+
 /// Sampled against full, for each sampled matrix and each event.
-pub fn sampling(checks: &[Check], matrices: &[&Matrix]) -> Vec<String> {
+pub fn sampling(checks: &[Check], matrices: &[&Matrix], fresh: &Matrices) -> Vec<String> {
     let of_matrix = |matrix: &&Matrix| {
         let (strength, sampled) = (
             matrix.sample.as_ref()?.strength,
-            matrix.cells.iter().filter(|cell| cell.is_sampled).count(),
+            matrix.sampled_cells().count(),
         );
         let prices = matrix
             .prices
@@ -114,10 +125,14 @@ pub fn sampling(checks: &[Check], matrices: &[&Matrix]) -> Vec<String> {
         };
         let pulled_in = Some(checks.iter().filter(is_pulled_in).count()).filter(|count| *count > 0);
         let pulled_in = pulled_in.map_or(String::new(), |count| {
-            format!(" Jobs that need them pull in {count} more.")
+            format!(" Partners and conditions pull in {count} more.")
         });
+        let surplus = match sampled.saturating_sub(fresh_size(matrix, fresh)) {
+            0 => String::new(),
+            more => format!(" That is {more} more than `generate --resample` would leave."),
+        };
         Some(format!(
-            "Matrix {} samples {sampled} of {} at strength {strength}{}.{pulled_in}",
+            "Matrix {} samples {sampled} of {} at strength {strength}{}.{surplus}{pulled_in}",
             matrix.name,
             counted(matrix.full_size, "cell"),
             prices.unwrap_or_default()
@@ -146,7 +161,7 @@ pub fn sampling(checks: &[Check], matrices: &[&Matrix]) -> Vec<String> {
         .collect()
 }
 
-pub fn json(checks: &[Check], matrices: &[&Matrix]) -> String {
+pub fn json(checks: &[Check], matrices: &[&Matrix], fresh: &Matrices) -> String {
     let rounded = |price: f64| (price * 1e6).round() / 1e6 + 0.0;
     let texts = |items: &[Rc<str>]| {
         items
@@ -169,7 +184,7 @@ pub fn json(checks: &[Check], matrices: &[&Matrix]) -> String {
         })
     };
     let runner = |(name, on_runner): (&str, Vec<&Check>)| json!({ "runner": name, "jobs": on_runner.len(), "price": rounded(total_price(on_runner)) });
-    let matrix = |matrix: &&Matrix| json!({ "name": *matrix.name, "cells": matrix.full_size, "sampled": matrix.cells.iter().filter(|cell| cell.is_sampled).count() });
+    let matrix = |matrix: &&Matrix| json!({ "name": *matrix.name, "cells": matrix.full_size, "sampled": matrix.sampled_cells().count(), "fresh-sample": fresh_size(matrix, fresh) });
     let report = json!({
         "jobs": checks.iter().map(job).collect::<Json>(),
         "runners": by_runner(checks).into_iter().map(runner).collect::<Json>(),

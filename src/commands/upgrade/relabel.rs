@@ -159,6 +159,15 @@ impl<'a> Relabeller<'a> {
             .iter()
             .filter(|label| release.is_in(label))
             .for_each(|label| relabeller.forget(label));
+        // The sampled cells move along, so that the samples stay as they are.
+        let locked = project
+            .lock
+            .0
+            .iter()
+            .filter(|(name, _)| affected.iter().any(|matrix| same_text(&matrix.name, name)));
+        for entry in locked.flat_map(|(_, cells)| cells).flat_map(Map::iter) {
+            relabeller.leaves(&entry.node);
+        }
         for &file in &project.templates {
             let Ok(root) = yaml::read(&project.sources[file].text, file) else {
                 continue;

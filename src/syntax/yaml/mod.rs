@@ -5,7 +5,7 @@ mod scalar;
 mod write;
 
 pub use read::{Document, read, read_document};
-pub use write::{Writer, to_flow, to_text};
+pub use write::{Anchor, Writer, to_flow, to_text};
 
 #[cfg(test)]
 mod tests;

@@ -1,16 +1,47 @@
 //! Lays a tree out as a person would: block maps, short lists on one line, scripts as literal blocks.
 
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
 use super::scalar::{Quoter, fits_literal_block, plain_value};
 use crate::syntax::source::Sources;
 use crate::syntax::tree::{Entry, Map, Node, Value};
 
 const FLOW_WIDTH: usize = 80;
 
+/// A name under which a value is written once.
+pub struct Anchor {
+    name: String,
+    is_written: bool,
+}
+
+impl Anchor {
+    pub fn new(name: String) -> Self {
+        Self {
+            name,
+            is_written: false,
+        }
+    }
+
+    /// Writes `&NAME` the first time and `*NAME` later. Says whether the value must follow.
+    fn write(&mut self, out: &mut String) -> bool {
+        let is_first = !std::mem::replace(&mut self.is_written, true);
+        out.push(if is_first { '&' } else { '*' });
+        out.push_str(&self.name);
+        is_first
+    }
+}
+
 pub struct Writer<'a> {
     pub out: String,
     /// Supplies the comments and number spellings that are kept.
     sources: &'a Sources,
     quoter: Quoter,
+    /// While they apply: the anchors for texts under a key `run`.
+    scripts: FxHashMap<Rc<str>, Anchor>,
+    /// While set, a map in a list takes one line.
+    writes_rows: bool,
 }
 
 /// A value by itself, for showing to people.
@@ -39,12 +70,44 @@ impl<'a> Writer<'a> {
             out,
             sources,
             quoter: Quoter::default(),
+            scripts: FxHashMap::default(),
+            writes_rows: false,
         }
     }
 
     pub fn entry(&mut self, entry: &Entry, indent: usize) {
         self.indent(indent);
         self.entry_in_place(entry, indent);
+    }
+
+    /// The same, with each map in a list on one line.
+    pub fn entry_with_rows(&mut self, entry: &Entry, indent: usize) {
+        self.writes_rows = true;
+        self.entry(entry, indent);
+        self.writes_rows = false;
+    }
+
+    /// A list's item that has an anchor, or whose scripts may.
+    pub fn shared_item(
+        &mut self,
+        item: &Node,
+        indent: usize,
+        anchor: Option<&mut Anchor>,
+        scripts: &mut FxHashMap<Rc<str>, Anchor>,
+    ) {
+        std::mem::swap(&mut self.scripts, scripts);
+        if let Some((anchor, map)) = anchor.zip(item.as_map()) {
+            self.indent(indent);
+            self.out.push_str("- ");
+            let is_first = anchor.write(&mut self.out);
+            self.out.push('\n');
+            map.iter()
+                .filter(|_| is_first)
+                .for_each(|entry| self.entry(entry, indent + 2));
+        } else {
+            self.items(std::slice::from_ref(item), indent);
+        }
+        std::mem::swap(&mut self.scripts, scripts);
     }
 
     /// A blank line, unless it would become part of a block that keeps its final newlines.
@@ -102,7 +165,7 @@ impl<'a> Writer<'a> {
         for item in items {
             self.indent(indent);
             match &item.value {
-                Value::Map(map) if !map.0.is_empty() => {
+                Value::Map(map) if !map.0.is_empty() && !self.writes_rows => {
                     self.out.push_str("- ");
                     self.map_in_place(map, indent + 2);
                 }
@@ -119,6 +182,16 @@ impl<'a> Writer<'a> {
     }
 
     fn leaf(&mut self, node: &Node, indent: usize, key: &str) {
+        if let Some(anchor) = node
+            .as_str()
+            .filter(|_| key == "run")
+            .and_then(|script| self.scripts.get_mut(script))
+        {
+            if !anchor.write(&mut self.out) {
+                return self.out.push('\n');
+            }
+            self.out.push(' ');
+        }
         if let Some(text) = node
             .as_str()
             .filter(|text| text.as_bytes().contains(&b'\n') && fits_literal_block(text))

@@ -16,7 +16,7 @@ use crate::syntax::tree::{Entry, Map, Node};
 const CHANGING: Uses = Uses::of(&[Context::Env, Context::Steps, Context::Job])
     .and(Uses::HASH_FILES)
     .and(Uses::STATUS);
-const KNOWN_WHEN_GENERATING: Uses = Uses::CELL.and(Uses::SATISFIES).and(Uses::EXPRESSION);
+const KNOWN_WHEN_GENERATING: Uses = Uses::CELL.and(Uses::OWN_FUNCTION).and(Uses::EXPRESSION);
 
 /// Gives a step an id that the job does not have yet.
 pub type NewId<'a> = &'a mut dyn FnMut() -> Rc<str>;

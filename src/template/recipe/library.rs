@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 
 use crate::catalogue::recipes::RECIPES;
 use crate::diagnostic::{Outcome, error};
+use crate::expr::Expr;
 use crate::syntax::source::{FileId, Sources, Span};
 use crate::syntax::tree::{Map, Node};
 use crate::syntax::yaml;
@@ -46,6 +47,19 @@ impl Recipes {
     }
 }
 
+/// In a built-in script, a line that ends in `#if CONDITION` is written only for cells that meet the condition.
+/// The cells of a compact job share one script, so such a line must do no harm to the others.
+fn with_optional_lines(script: &str) -> String {
+    let line = |line: &str| match line.split_once(" #if ") {
+        Some((code, condition)) => format!(
+            "${{{{ anyCell({condition}) && {} || '' }}}}",
+            Expr::literal(format!("{code}\n"))
+        ),
+        None => format!("{line}\n"),
+    };
+    script.lines().map(line).collect()
+}
+
 pub fn parse(text: &str, file: FileId) -> Outcome<Recipe> {
     const KEYS: [&str; 6] = [
         "name",
@@ -55,7 +69,16 @@ pub fn parse(text: &str, file: FileId) -> Outcome<Recipe> {
         "inputs",
         "runs",
     ];
-    let root = yaml::read(text, file)?;
+    let mut root = yaml::read(text, file)?;
+    if file == FileId::NONE {
+        root = root.map_leaves(&mut |leaf| match leaf
+            .as_str()
+            .filter(|text| text.contains(" #if "))
+        {
+            Some(script) => Ok(with_optional_lines(script).into()),
+            None => Ok(leaf.value.clone()),
+        })?;
+    }
     let shape =
         "a recipe has the shape of a composite action: `inputs`, and `steps` under `single_job`";
     let map = root
