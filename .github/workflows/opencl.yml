@@ -26,77 +26,54 @@ jobs:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
-      - name: Install clang-12
+      - name: 'Install with apt: clang-12 clang-tools-12 llvm-12'
         shell: bash
         env:
-          PACKAGES: clang-12
-        run: |
-          command -v apt-get >/dev/null || { echo "There is no apt here, so these must be present: $PACKAGES"; exit 0; }
-          missing=()
-          for package in $PACKAGES; do
-            [ "$(dpkg-query -W -f "\${db:Status-Status}" "$package" 2>/dev/null)" = installed ] || missing+=("$package")
-          done
-          [ "${#missing[@]}" != 0 ] || exit 0
-          apt=(env DEBIAN_FRONTEND=noninteractive apt-get -o Acquire::Retries=3)
-          [ "$(id -u)" = 0 ] || apt=(sudo "${apt[@]}")
-          "${apt[@]}" update
-          "${apt[@]}" install -y --no-install-recommends "${missing[@]}"
-      - name: Select clang for x86_64
+          PACKAGES: clang-12 clang-tools-12 llvm-12
+        run: &install-with-apt-script |
+          read -rd '' -a packages <<< "$PACKAGES" || true
+          dpkg --status "${packages[@]}" > /dev/null 2>&1 && exit
+          sudo apt-get update
+          sudo DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends "${packages[@]}"
+      - name: Select the compiler clang++-12
         shell: bash
         env:
-          C_COMPILER: clang-12
-          CXX_COMPILER: clang++-12
-          TARGET_FLAGS: ''
-          TARGET_MACROS: __x86_64__
-          EXPECTED: clang 12
-        run: |
+          CC: clang-12
+          CXX: clang++-12
+          EXPECTED: __clang_major__ == 12
+        run: &select-the-compiler-script |
           cd "$(mktemp -d)"
-          fail() { echo "::error::$*"; exit 1; }
-          printf '%s\n' '#if defined(__apple_build_version__)' 'this_is apple-clang __clang_major__' \
-            '#elif defined(__clang__)' 'this_is clang __clang_major__' '#elif defined(_MSC_VER)' 'this_is msvc _MSC_VER' \
-            '#elif defined(__GNUC__)' 'this_is gcc __GNUC__' '#endif' | tee identity.c > identity.cpp
-          printf '%s\n' '#if defined(_M_ARM64)' '#define __aarch64__ 1' '#elif defined(_M_X64)' '#define __x86_64__ 1' \
-            '#elif defined(_M_IX86)' '#define __i386__ 1' '#endif' "#if !(${TARGET_MACROS// / || })" \
-            '#error This compiler builds for another processor.' '#endif' 'int main(void) { return 0; }' | tee target.c > target.cpp
-          read -ra flags <<< "$TARGET_FLAGS"
-          select_compiler() {
-            local command=$2 found
-            command -v "$command" >/dev/null || command=${command%-[0-9]*}
-            command -v "$command" || fail "$2 is not on the PATH."
-            found=$("$command" -E "identity.$3" | tr -d '\r' | sed -n 's/^ *this_is  *//p')
-            # shellcheck disable=SC2053
-            [[ $found == $EXPECTED ]] || fail "$command is ${found:-an unknown compiler}, but this job is for $EXPECTED."
-            "$command" "${flags[@]}" "target.$3" || fail "$command cannot build for this job's target."
-            echo "$1=$command${TARGET_FLAGS:+ $TARGET_FLAGS}" >> "$GITHUB_ENV"
-          }
-          select_compiler CC "$C_COMPILER" c
-          select_compiler CXX "$CXX_COMPILER" cpp
-      - name: Install ocl-icd-opencl-dev pocl-opencl-icd
+          tee probe.c > probe.cpp << END
+          #if !($EXPECTED)
+          #error This is not the compiler that the job names.
+          #elif __cplusplus >= 201103L
+          #include <chrono>
+          #include <numeric>
+          #endif
+          int main(void) { return 0; }
+          END
+          $CC probe.c
+          $CXX probe.cpp
+          {
+            echo "CC=$CC"
+            echo "CXX=$CXX"
+          } >> "$GITHUB_ENV"
+      - name: 'Install with apt: ocl-icd-opencl-dev pocl-opencl-icd'
         shell: bash
         env:
           PACKAGES: ocl-icd-opencl-dev pocl-opencl-icd
-        run: |
-          command -v apt-get >/dev/null || { echo "There is no apt here, so these must be present: $PACKAGES"; exit 0; }
-          missing=()
-          for package in $PACKAGES; do
-            [ "$(dpkg-query -W -f "\${db:Status-Status}" "$package" 2>/dev/null)" = installed ] || missing+=("$package")
-          done
-          [ "${#missing[@]}" != 0 ] || exit 0
-          apt=(env DEBIAN_FRONTEND=noninteractive apt-get -o Acquire::Retries=3)
-          [ "$(id -u)" = 0 ] || apt=(sudo "${apt[@]}")
-          "${apt[@]}" update
-          "${apt[@]}" install -y --no-install-recommends "${missing[@]}"
+        run: *install-with-apt-script
       - name: Find flags that link OpenCL
         shell: bash
         env:
           PATH_SEPARATOR: ':'
-        run: |
+        run: &find-flags-that-link-opencl-script |
           cd "$(mktemp -d)"
           read -ra cc <<< "${CC:-cc}"
           printf '%s\n' '#define CL_TARGET_OPENCL_VERSION 120' '#include <CL/cl.h>' \
             'int main(void) { cl_uint n; return clGetPlatformIDs(0, 0, &n); }' > probe.c
           cat > CMakeLists.txt <<'END'
-          cmake_minimum_required(VERSION 3.10)
+          cmake_minimum_required(VERSION 3.12)
           project(probe C)
           find_package(OpenCL REQUIRED)
           file(WRITE "${CMAKE_BINARY_DIR}/found" "${OpenCL_INCLUDE_DIR}\n${OpenCL_LIBRARY}\n")
@@ -160,43 +137,19 @@ jobs:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
-      - name: Install gcc@14
+      - &command-v-gxx-14
+        run: command -v g++-14 || brew install gcc@14
+        shell: bash
+      - &select-the-compiler-gxx-14
+        name: Select the compiler g++-14
         shell: bash
         env:
-          COMMAND: g++-14
-          FORMULA: gcc@14
-        run: command -v "$COMMAND" || brew install "$FORMULA"
-      - name: Select gcc for x86_64
-        shell: bash
-        env:
-          C_COMPILER: gcc-14
-          CXX_COMPILER: g++-14
-          TARGET_FLAGS: ''
-          TARGET_MACROS: __x86_64__
-          EXPECTED: gcc 14
-        run: |
-          cd "$(mktemp -d)"
-          fail() { echo "::error::$*"; exit 1; }
-          printf '%s\n' '#if defined(__apple_build_version__)' 'this_is apple-clang __clang_major__' \
-            '#elif defined(__clang__)' 'this_is clang __clang_major__' '#elif defined(_MSC_VER)' 'this_is msvc _MSC_VER' \
-            '#elif defined(__GNUC__)' 'this_is gcc __GNUC__' '#endif' | tee identity.c > identity.cpp
-          printf '%s\n' '#if defined(_M_ARM64)' '#define __aarch64__ 1' '#elif defined(_M_X64)' '#define __x86_64__ 1' \
-            '#elif defined(_M_IX86)' '#define __i386__ 1' '#endif' "#if !(${TARGET_MACROS// / || })" \
-            '#error This compiler builds for another processor.' '#endif' 'int main(void) { return 0; }' | tee target.c > target.cpp
-          read -ra flags <<< "$TARGET_FLAGS"
-          select_compiler() {
-            local command=$2 found
-            command -v "$command" >/dev/null || command=${command%-[0-9]*}
-            command -v "$command" || fail "$2 is not on the PATH."
-            found=$("$command" -E "identity.$3" | tr -d '\r' | sed -n 's/^ *this_is  *//p')
-            # shellcheck disable=SC2053
-            [[ $found == $EXPECTED ]] || fail "$command is ${found:-an unknown compiler}, but this job is for $EXPECTED."
-            "$command" "${flags[@]}" "target.$3" || fail "$command cannot build for this job's target."
-            echo "$1=$command${TARGET_FLAGS:+ $TARGET_FLAGS}" >> "$GITHUB_ENV"
-          }
-          select_compiler CC "$C_COMPILER" c
-          select_compiler CXX "$CXX_COMPILER" cpp
-      - name: Link OpenCL as a framework
+          CC: gcc-14
+          CXX: g++-14
+          EXPECTED: __GNUC__ == 14 && !__clang__
+        run: *select-the-compiler-script
+      - &link-opencl-as-a-framework
+        name: Link OpenCL as a framework
         shell: bash
         run: |
           cd "$(mktemp -d)"
@@ -231,50 +184,9 @@ jobs:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
-      - name: Install gcc@14
-        shell: bash
-        env:
-          COMMAND: g++-14
-          FORMULA: gcc@14
-        run: command -v "$COMMAND" || brew install "$FORMULA"
-      - name: Select gcc for x86_64
-        shell: bash
-        env:
-          C_COMPILER: gcc-14
-          CXX_COMPILER: g++-14
-          TARGET_FLAGS: ''
-          TARGET_MACROS: __x86_64__
-          EXPECTED: gcc 14
-        run: |
-          cd "$(mktemp -d)"
-          fail() { echo "::error::$*"; exit 1; }
-          printf '%s\n' '#if defined(__apple_build_version__)' 'this_is apple-clang __clang_major__' \
-            '#elif defined(__clang__)' 'this_is clang __clang_major__' '#elif defined(_MSC_VER)' 'this_is msvc _MSC_VER' \
-            '#elif defined(__GNUC__)' 'this_is gcc __GNUC__' '#endif' | tee identity.c > identity.cpp
-          printf '%s\n' '#if defined(_M_ARM64)' '#define __aarch64__ 1' '#elif defined(_M_X64)' '#define __x86_64__ 1' \
-            '#elif defined(_M_IX86)' '#define __i386__ 1' '#endif' "#if !(${TARGET_MACROS// / || })" \
-            '#error This compiler builds for another processor.' '#endif' 'int main(void) { return 0; }' | tee target.c > target.cpp
-          read -ra flags <<< "$TARGET_FLAGS"
-          select_compiler() {
-            local command=$2 found
-            command -v "$command" >/dev/null || command=${command%-[0-9]*}
-            command -v "$command" || fail "$2 is not on the PATH."
-            found=$("$command" -E "identity.$3" | tr -d '\r' | sed -n 's/^ *this_is  *//p')
-            # shellcheck disable=SC2053
-            [[ $found == $EXPECTED ]] || fail "$command is ${found:-an unknown compiler}, but this job is for $EXPECTED."
-            "$command" "${flags[@]}" "target.$3" || fail "$command cannot build for this job's target."
-            echo "$1=$command${TARGET_FLAGS:+ $TARGET_FLAGS}" >> "$GITHUB_ENV"
-          }
-          select_compiler CC "$C_COMPILER" c
-          select_compiler CXX "$CXX_COMPILER" cpp
-      - name: Link OpenCL as a framework
-        shell: bash
-        run: |
-          cd "$(mktemp -d)"
-          read -ra cc <<< "${CC:-cc}"
-          printf '%s\n' '#include <OpenCL/cl.h>' 'int main(void) { cl_uint n; return clGetPlatformIDs(0, 0, &n); }' > probe.c
-          "${cc[@]}" -DCL_SILENCE_DEPRECATION probe.c -framework OpenCL || { echo "::error::OpenCL does not link as a framework."; exit 1; }
-          printf '%s\n' OPENCL_CFLAGS=-DCL_SILENCE_DEPRECATION 'OPENCL_LIBS=-framework OpenCL' >> "$GITHUB_ENV"
+      - *command-v-gxx-14
+      - *select-the-compiler-gxx-14
+      - *link-opencl-as-a-framework
       - name: Build with make
         run: make -C examples/opencl-app -j"$(sysctl -n hw.logicalcpu)"
       - name: Build with CMake
@@ -303,44 +215,15 @@ jobs:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
-      - name: Select apple-clang for arm64
+      - &select-the-compiler-clangxx
+        name: Select the compiler clang++
         shell: bash
         env:
-          C_COMPILER: clang
-          CXX_COMPILER: clang++
-          TARGET_FLAGS: ''
-          TARGET_MACROS: __aarch64__
-          EXPECTED: apple-clang 15
-        run: |
-          cd "$(mktemp -d)"
-          fail() { echo "::error::$*"; exit 1; }
-          printf '%s\n' '#if defined(__apple_build_version__)' 'this_is apple-clang __clang_major__' \
-            '#elif defined(__clang__)' 'this_is clang __clang_major__' '#elif defined(_MSC_VER)' 'this_is msvc _MSC_VER' \
-            '#elif defined(__GNUC__)' 'this_is gcc __GNUC__' '#endif' | tee identity.c > identity.cpp
-          printf '%s\n' '#if defined(_M_ARM64)' '#define __aarch64__ 1' '#elif defined(_M_X64)' '#define __x86_64__ 1' \
-            '#elif defined(_M_IX86)' '#define __i386__ 1' '#endif' "#if !(${TARGET_MACROS// / || })" \
-            '#error This compiler builds for another processor.' '#endif' 'int main(void) { return 0; }' | tee target.c > target.cpp
-          read -ra flags <<< "$TARGET_FLAGS"
-          select_compiler() {
-            local command=$2 found
-            command -v "$command" >/dev/null || command=${command%-[0-9]*}
-            command -v "$command" || fail "$2 is not on the PATH."
-            found=$("$command" -E "identity.$3" | tr -d '\r' | sed -n 's/^ *this_is  *//p')
-            # shellcheck disable=SC2053
-            [[ $found == $EXPECTED ]] || fail "$command is ${found:-an unknown compiler}, but this job is for $EXPECTED."
-            "$command" "${flags[@]}" "target.$3" || fail "$command cannot build for this job's target."
-            echo "$1=$command${TARGET_FLAGS:+ $TARGET_FLAGS}" >> "$GITHUB_ENV"
-          }
-          select_compiler CC "$C_COMPILER" c
-          select_compiler CXX "$CXX_COMPILER" cpp
-      - name: Link OpenCL as a framework
-        shell: bash
-        run: |
-          cd "$(mktemp -d)"
-          read -ra cc <<< "${CC:-cc}"
-          printf '%s\n' '#include <OpenCL/cl.h>' 'int main(void) { cl_uint n; return clGetPlatformIDs(0, 0, &n); }' > probe.c
-          "${cc[@]}" -DCL_SILENCE_DEPRECATION probe.c -framework OpenCL || { echo "::error::OpenCL does not link as a framework."; exit 1; }
-          printf '%s\n' OPENCL_CFLAGS=-DCL_SILENCE_DEPRECATION 'OPENCL_LIBS=-framework OpenCL' >> "$GITHUB_ENV"
+          CC: clang
+          CXX: clang++
+          EXPECTED: __apple_build_version__
+        run: *select-the-compiler-script
+      - *link-opencl-as-a-framework
       - name: Build with make
         run: make -C examples/opencl-app -j"$(sysctl -n hw.logicalcpu)"
       - name: Build with CMake
@@ -365,44 +248,8 @@ jobs:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
-      - name: Select apple-clang for arm64
-        shell: bash
-        env:
-          C_COMPILER: clang
-          CXX_COMPILER: clang++
-          TARGET_FLAGS: ''
-          TARGET_MACROS: __aarch64__
-          EXPECTED: apple-clang 17
-        run: |
-          cd "$(mktemp -d)"
-          fail() { echo "::error::$*"; exit 1; }
-          printf '%s\n' '#if defined(__apple_build_version__)' 'this_is apple-clang __clang_major__' \
-            '#elif defined(__clang__)' 'this_is clang __clang_major__' '#elif defined(_MSC_VER)' 'this_is msvc _MSC_VER' \
-            '#elif defined(__GNUC__)' 'this_is gcc __GNUC__' '#endif' | tee identity.c > identity.cpp
-          printf '%s\n' '#if defined(_M_ARM64)' '#define __aarch64__ 1' '#elif defined(_M_X64)' '#define __x86_64__ 1' \
-            '#elif defined(_M_IX86)' '#define __i386__ 1' '#endif' "#if !(${TARGET_MACROS// / || })" \
-            '#error This compiler builds for another processor.' '#endif' 'int main(void) { return 0; }' | tee target.c > target.cpp
-          read -ra flags <<< "$TARGET_FLAGS"
-          select_compiler() {
-            local command=$2 found
-            command -v "$command" >/dev/null || command=${command%-[0-9]*}
-            command -v "$command" || fail "$2 is not on the PATH."
-            found=$("$command" -E "identity.$3" | tr -d '\r' | sed -n 's/^ *this_is  *//p')
-            # shellcheck disable=SC2053
-            [[ $found == $EXPECTED ]] || fail "$command is ${found:-an unknown compiler}, but this job is for $EXPECTED."
-            "$command" "${flags[@]}" "target.$3" || fail "$command cannot build for this job's target."
-            echo "$1=$command${TARGET_FLAGS:+ $TARGET_FLAGS}" >> "$GITHUB_ENV"
-          }
-          select_compiler CC "$C_COMPILER" c
-          select_compiler CXX "$CXX_COMPILER" cpp
-      - name: Link OpenCL as a framework
-        shell: bash
-        run: |
-          cd "$(mktemp -d)"
-          read -ra cc <<< "${CC:-cc}"
-          printf '%s\n' '#include <OpenCL/cl.h>' 'int main(void) { cl_uint n; return clGetPlatformIDs(0, 0, &n); }' > probe.c
-          "${cc[@]}" -DCL_SILENCE_DEPRECATION probe.c -framework OpenCL || { echo "::error::OpenCL does not link as a framework."; exit 1; }
-          printf '%s\n' OPENCL_CFLAGS=-DCL_SILENCE_DEPRECATION 'OPENCL_LIBS=-framework OpenCL' >> "$GITHUB_ENV"
+      - *select-the-compiler-clangxx
+      - *link-opencl-as-a-framework
       - name: Build with make
         run: make -C examples/opencl-app -j"$(sysctl -n hw.logicalcpu)"
       - name: Build with CMake
@@ -427,105 +274,42 @@ jobs:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
-      - name: Install mingw-w64-ucrt-x86_64-gcc
+      - name: 'Install with pacman: mingw-w64-ucrt-x86_64-gcc'
         shell: pwsh
         env:
           MSYSTEM: UCRT64
           PACKAGES: mingw-w64-ucrt-x86_64-gcc
-        run: |
+        run: &install-with-pacman-mingw-w64-ucrt-x86_64-script |
           $root = if ($env:MSYS2_ROOT) { $env:MSYS2_ROOT } else { 'C:\msys64' }
           & "$root\usr\bin\bash.exe" -lc "pacman -Sy --noconfirm --needed $env:PACKAGES"
           if ($LASTEXITCODE) { throw "pacman could not install $env:PACKAGES." }
           Add-Content $env:GITHUB_PATH "$root\$($env:MSYSTEM.ToLower())\bin"
-      - name: Select gcc for x86_64
+      - name: Put the compiler's DLLs before Git's
         shell: bash
         env:
-          C_COMPILER: gcc
-          CXX_COMPILER: g++
-          TARGET_FLAGS: ''
-          TARGET_MACROS: __x86_64__
-          EXPECTED: gcc *
+          CXX: g++
         run: |
-          cd "$(mktemp -d)"
-          fail() { echo "::error::$*"; exit 1; }
-          printf '%s\n' '#if defined(__apple_build_version__)' 'this_is apple-clang __clang_major__' \
-            '#elif defined(__clang__)' 'this_is clang __clang_major__' '#elif defined(_MSC_VER)' 'this_is msvc _MSC_VER' \
-            '#elif defined(__GNUC__)' 'this_is gcc __GNUC__' '#endif' | tee identity.c > identity.cpp
-          printf '%s\n' '#if defined(_M_ARM64)' '#define __aarch64__ 1' '#elif defined(_M_X64)' '#define __x86_64__ 1' \
-            '#elif defined(_M_IX86)' '#define __i386__ 1' '#endif' "#if !(${TARGET_MACROS// / || })" \
-            '#error This compiler builds for another processor.' '#endif' 'int main(void) { return 0; }' | tee target.c > target.cpp
-          read -ra flags <<< "$TARGET_FLAGS"
-          select_compiler() {
-            local command=$2 found
-            command -v "$command" >/dev/null || command=${command%-[0-9]*}
-            command -v "$command" || fail "$2 is not on the PATH."
-            found=$("$command" -E "identity.$3" | tr -d '\r' | sed -n 's/^ *this_is  *//p')
-            # shellcheck disable=SC2053
-            [[ $found == $EXPECTED ]] || fail "$command is ${found:-an unknown compiler}, but this job is for $EXPECTED."
-            "$command" "${flags[@]}" "target.$3" || fail "$command cannot build for this job's target."
-            echo "$1=$command${TARGET_FLAGS:+ $TARGET_FLAGS}" >> "$GITHUB_ENV"
-          }
-          select_compiler CC "$C_COMPILER" c
-          select_compiler CXX "$CXX_COMPILER" cpp
-      - name: Have CMake use that compiler
+          { cat "${BASH_ENV:-/dev/null}"; echo; echo "PATH='$(dirname "$(command -v "$CXX")")':\$PATH"; } > "$RUNNER_TEMP/compiler.new"
+          mv "$RUNNER_TEMP/compiler.new" "$RUNNER_TEMP/compiler.sh"
+          printf '%s\n' "BASH_ENV=$RUNNER_TEMP/compiler.sh" CMAKE_GENERATOR=Ninja >> "$GITHUB_ENV"
+      - name: Select the compiler g++
         shell: bash
-        run: echo CMAKE_GENERATOR=Ninja >> "$GITHUB_ENV"
-      - name: Install mingw-w64-ucrt-x86_64-opencl-headers mingw-w64-ucrt-x86_64-opencl-icd
+        env:
+          CC: gcc
+          CXX: g++
+          EXPECTED: __GNUC__ && !__clang__
+        run: *select-the-compiler-script
+      - name: 'Install with pacman: mingw-w64-ucrt-x86_64-opencl-headers mingw-w64-ucrt-x86_64-opencl-icd'
         shell: pwsh
         env:
           MSYSTEM: UCRT64
           PACKAGES: mingw-w64-ucrt-x86_64-opencl-headers mingw-w64-ucrt-x86_64-opencl-icd
-        run: |
-          $root = if ($env:MSYS2_ROOT) { $env:MSYS2_ROOT } else { 'C:\msys64' }
-          & "$root\usr\bin\bash.exe" -lc "pacman -Sy --noconfirm --needed $env:PACKAGES"
-          if ($LASTEXITCODE) { throw "pacman could not install $env:PACKAGES." }
-          Add-Content $env:GITHUB_PATH "$root\$($env:MSYSTEM.ToLower())\bin"
+        run: *install-with-pacman-mingw-w64-ucrt-x86_64-script
       - name: Find flags that link OpenCL
         shell: bash
         env:
           PATH_SEPARATOR: ;
-        run: |
-          cd "$(mktemp -d)"
-          read -ra cc <<< "${CC:-cc}"
-          printf '%s\n' '#define CL_TARGET_OPENCL_VERSION 120' '#include <CL/cl.h>' \
-            'int main(void) { cl_uint n; return clGetPlatformIDs(0, 0, &n); }' > probe.c
-          cat > CMakeLists.txt <<'END'
-          cmake_minimum_required(VERSION 3.10)
-          project(probe C)
-          find_package(OpenCL REQUIRED)
-          file(WRITE "${CMAKE_BINARY_DIR}/found" "${OpenCL_INCLUDE_DIR}\n${OpenCL_LIBRARY}\n")
-          END
-          if cmake -S . -B search > search.log 2>&1 && { read -r headers && read -r library; } < <(tr -d '\r' < search/found) &&
-            "${cc[@]}" "-I$headers" probe.c "$library"; then
-            echo "CMake's search finds $library."
-            libs=$library
-          else
-            echo "CMake's search failed, so falling back to plain -lOpenCL."
-            tail -n 20 search.log
-            headers=${OpenCL_ROOT:+$OpenCL_ROOT/include}
-            case ${cc[0]} in
-              cl | clang-cl) plain=("${OpenCL_ROOT:+$OpenCL_ROOT/lib/}OpenCL.lib") ;;
-              *) plain=(${OpenCL_ROOT:+"-L$OpenCL_ROOT/lib"} -lOpenCL) ;;
-            esac
-            "${cc[@]}" ${headers:+"-I$headers"} probe.c "${plain[@]}" ||
-              { echo "::error::OpenCL does not link, with CMake's search or with ${plain[*]}. Install its headers and loader."; exit 1; }
-            libs=${plain[*]}
-            # The compiler knows where they are, so ask it, and tell CMake.
-            headers=${headers:-$("${cc[@]}" -E probe.c | sed -n 's|^#.* "\(.*\)/CL/cl\.h".*|\1|p' | sed -n 1p)}
-            library=${OpenCL_ROOT:+$OpenCL_ROOT/lib/OpenCL.lib}
-            for name in libOpenCL.so libOpenCL.dll.a libOpenCL.a; do
-              [ -f "$library" ] || library=$("${cc[@]}" "-print-file-name=$name" | tr -d '\r')
-            done
-          fi
-          # Naming a folder that is searched anyway would upset the order of the standard headers.
-          cflags=
-          "${cc[@]}" -c probe.c > /dev/null 2>&1 || cflags=-I$headers
-          {
-            echo "OPENCL_CFLAGS=$cflags"
-            echo "OPENCL_LIBS=$libs"
-            echo "CMAKE_INCLUDE_PATH=$headers${CMAKE_INCLUDE_PATH:+$PATH_SEPARATOR$CMAKE_INCLUDE_PATH}"
-            echo "CMAKE_LIBRARY_PATH=$(dirname "$library")${CMAKE_LIBRARY_PATH:+$PATH_SEPARATOR$CMAKE_LIBRARY_PATH}"
-          } >> "$GITHUB_ENV"
+        run: *find-flags-that-link-opencl-script
       - name: Build with make
         run: make -C examples/opencl-app -j"$(nproc)"
       - name: Build with CMake

@@ -37,7 +37,8 @@ jobs:
         shell: bash
         run: |
           git add --all -- '.github/workflows'
-          git diff --cached --no-renames --binary -- '.github/workflows' > "$RUNNER_TEMP/workflows.patch"
+          git ls-files -z --cached --others -- 'matrix.lock' | xargs -0r git add --
+          git diff --cached --no-renames --binary -- '.github/workflows' 'matrix.lock' > "$RUNNER_TEMP/workflows.patch"
           if [ -s "$RUNNER_TEMP/workflows.patch" ]; then echo changed=true >> "$GITHUB_OUTPUT"; fi
       - if: steps.patch.outputs.changed == 'true'
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
@@ -69,6 +70,7 @@ jobs:
           git diff --cached --raw --no-renames -z > "$RUNNER_TEMP/changes"
           while read -r -d '' _ mode _ && IFS= read -r -d '' path; do
             case $mode:$path in
+              100644:'matrix.lock' | 000000:'matrix.lock') continue ;;
               *:'.github/workflows'/*/*) ;;
               100644:'.github/workflows'/*.y*ml | 100755:'.github/workflows'/*.y*ml | 000000:'.github/workflows'/*.y*ml) continue ;;
             esac

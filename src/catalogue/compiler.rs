@@ -1,254 +1,448 @@
 //! Which compiler a cell gets, or why it cannot have the one that it names.
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
-use super::container::{CONTAINERS, StockContainer};
+use super::container::{Brought, CONTAINERS, Container, StockContainer};
+use super::cross;
+use super::declared::DeclaredCompiler;
 use super::family::Family;
-use super::offer::{Offer, PackageSource, offers};
-use super::order::{Chosen, Order};
-use super::refusal::{Refusal, unavailable};
+use super::image::Installer;
+use super::machine::Machine;
+use super::offer::{Offer, PackageSource, SHELVES, Shelf, offers};
+use super::order::Order;
+use super::refusal::{Part, Refusal, unavailable};
 use super::request::Request;
 use super::runner::{Runner, Status};
 use super::runners::Runners;
+use super::sdk::Sdk;
 use super::system::{Msystem, Os};
 use super::target::Target;
-use crate::diagnostic::{Diagnostic, error, quoted_list};
+use super::xcode::Xcode;
+use crate::diagnostic::{Outcome, error, quoted_list};
+use crate::ordered::IndexSet;
+use crate::syntax::caseless::same_text;
 use crate::syntax::source::Span;
+
+const UNAVAILABLE_HELP: &str =
+    "exclude the cell, or set `unavailable = \"skip\"` to leave out all such cells";
 
 /// Where a compiler comes from.
 #[derive(Clone, Copy, Debug)]
 pub enum Supply {
     /// The user's machine, image or steps have it.
     Provided,
-    /// The image has it or can install it with its package manager.
+    /// The image has it or can install it.
     Image {
         is_default: bool,
     },
     Msys2(&'static Msystem),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Compiler {
+    /// With all that is known of its version.
     pub name: Request,
-    /// Whether a version was asked for, so that its command carries one.
+    /// The version that the job must verify. A cell that names none takes whatever the image has by then.
+    pub promised: Request,
+    /// Whether its command and packages carry its version.
     pub is_pinned: bool,
+    /// Whether only the cell says that the image has that version.
+    pub is_taken_on_trust: bool,
     pub supply: Supply,
-    pub source: &'static PackageSource,
+    pub source: Cow<'static, PackageSource>,
+    pub xcode: Option<&'static Xcode>,
 }
 
 impl Compiler {
-    pub fn provided(name: Request, os: Os) -> Self {
-        let source = PackageSource::of(
-            if os == Os::Windows {
-                "preinstalled"
-            } else {
-                "provided"
-            },
-            name.family,
-        );
+    fn new(name: Request, supply: Supply, source: &'static PackageSource) -> Self {
+        let is_pinned = name.version.is_some();
         Self {
-            is_pinned: name.version.is_some(),
+            promised: name.clone(),
             name,
-            supply: Supply::Provided,
-            source,
+            is_pinned,
+            is_taken_on_trust: false,
+            supply,
+            source: Cow::Borrowed(source),
+            xcode: None,
         }
+    }
+
+    pub fn with_xcode(mut self, xcode: &'static Xcode) -> Self {
+        if self.name.family == Family::AppleClang {
+            self.name.version = Some(xcode.clang.as_str().into());
+        }
+        Self {
+            xcode: Some(xcode),
+            ..self
+        }
+    }
+
+    pub fn provided(name: Request, target: &Target) -> Self {
+        let source = match target.sdk.map(Sdk::shelf) {
+            Some("mingw") => "mingw",
+            Some("android") => "ndk",
+            _ if target.host_os == Os::Windows => "preinstalled",
+            _ => "provided",
+        };
+        let family = name.family;
+        let mut compiler = Self::new(name, Supply::Provided, PackageSource::of(source, family));
+        if compiler.source.installer != Installer::None {
+            let source = compiler.source.to_mut();
+            (source.installer, source.packages) = (Installer::None, String::new());
+        }
+        compiler
     }
 }
 
 pub fn choose(
     runners: &Runners,
-    runner: &Runner,
+    machine: &Machine,
     target: &Target,
     order: &Order,
-) -> Result<Compiler, Refusal> {
+) -> Part<Compiler> {
     let wanted = order.compiler.as_ref();
-    let span = wanted.map_or(Span::NONE, |wanted| wanted.span);
-    if let Some((family, os)) =
-        wanted.and_then(|wanted| Some((wanted.family, wanted.family.only_system()?)))
-        && os != target.os
+    if let Some(wanted) = wanted
+        && let Some(os) = wanted
+            .family
+            .only_system()
+            .filter(|os| *os != target.host_os)
     {
-        let fault = error(format!("`{}` only exists on {}", family.name(), os.title())).at(span);
-        return Err(unavailable(fault.help(UNAVAILABLE_HELP)));
+        let fault = error(format!(
+            "`{}` only exists on {}",
+            wanted.family.name(),
+            os.title()
+        ));
+        return Err(unavailable(fault.at(wanted.span).help(UNAVAILABLE_HELP)));
     }
-    let is_pinned = wanted.is_some_and(|wanted| wanted.version.is_some());
+    match &order.declared_compiler {
+        Some(declared) => from_declaration(declared, runners, machine, target, order),
+        None => from_catalogue(runners, machine, target, order),
+    }
+}
+
+fn from_catalogue(
+    runners: &Runners,
+    machine: &Machine,
+    target: &Target,
+    order: &Order,
+) -> Part<Compiler> {
+    let wanted = order.compiler.as_ref();
     if !order.installs {
         let name = wanted.ok_or_else(|| {
             error("`install = false` needs a `compiler` that says what you provide")
         })?;
-        return Ok(Compiler::provided(name.clone(), target.os));
+        return Ok(Compiler::provided(name.clone(), target));
     }
-    if let Some(Chosen {
-        value: msystem,
-        span: msystem_span,
-    }) = order.msystem
+    if let Some(msystem) = order.msystem {
+        return from_msys2(msystem.value, wanted, target)
+            .map_err(|fault| unavailable(fault.at(msystem.span)));
+    }
+    if let Some(container) = machine
+        .container
+        .as_ref()
+        .filter(|container| container.stock.is_none())
     {
-        return from_msys2(msystem, wanted, target).map_err(|refusal| Refusal {
-            diagnostic: refusal.diagnostic.at(msystem_span),
-            ..refusal
+        let name = wanted.ok_or_else(|| {
+            error(format!(
+                "the catalogue does not know the compilers of container `{}`",
+                container.reference()
+            ))
+            .at(container.node.span)
+            .help("name the `compiler` that it has")
+        })?;
+        return Ok(Compiler {
+            is_taken_on_trust: true,
+            ..Compiler::provided(name.clone(), target)
         });
     }
-    let (place, image) = match order.image() {
-        Some(image) => {
-            let stock = StockContainer::named(image).ok_or_else(|| {
-                error(format!(
-                    "the catalogue does not know the compilers of container `{image}`"
-                ))
-                .at(span.or(order.container.map_or(Span::NONE, |node| node.span)))
-                .help("name the `compiler`, provide it yourself, and add `install = false`")
-            })?;
-            (image, &*stock.image)
-        }
-        None => (&*runner.label, runner.image),
-    };
-    let stock: Vec<Offer> = offers(image).collect();
-    let stock_names: Vec<Request> = stock.iter().map(|offer| offer.compiler.clone()).collect();
-    let declared = runner
+    let stock = stock_offers(machine, target);
+    let declared = machine
+        .runner
         .compilers
         .as_ref()
-        .filter(|_| order.container.is_none());
-    let offered = declared.unwrap_or(&stock_names);
-    let Some(found) = offered
+        .filter(|_| machine.container.is_none());
+    let listed = declared.map(|names| {
+        let found = names
+            .iter()
+            .find(|name| wanted.is_none_or(|wanted| wanted.accepts(name)));
+        found.ok_or_else(|| not_offered(runners, machine, target, wanted, names))
+    });
+    let listed = listed.transpose()?;
+    let Some(offer) = pick(&stock, listed.or(wanted)) else {
+        return match listed {
+            Some(_) if target.cross_prefix().is_some() => Err(out_of_reach(
+                listed,
+                machine,
+                target,
+                "provide a cross compiler, and add `install = false`",
+            )),
+            Some(name) => Ok(Compiler::provided(name.clone(), target)),
+            None => Err(not_offered(
+                runners,
+                machine,
+                target,
+                wanted,
+                &stock
+                    .iter()
+                    .map(|offer| offer.compiler.clone())
+                    .collect::<Vec<_>>(),
+            )),
+        };
+    };
+    let promised = listed
+        .or(wanted)
+        .cloned()
+        .unwrap_or(Request::new(offer.compiler.family, None));
+    if let Some(advice) = cross::obstacle(offer, target, machine.has_musl()) {
+        let name = Request {
+            span: promised.span,
+            ..offer.compiler.clone()
+        };
+        return Err(out_of_reach(Some(&name), machine, target, &advice));
+    }
+    let default = stock
         .iter()
-        .find(|offer| wanted.is_none_or(|wanted| wanted.accepts(offer)))
-    else {
-        return Err(not_offered(runners, place, target.os, wanted, offered));
+        .find(|other| other.compiler.family == offer.compiler.family);
+    let is_default =
+        default.is_some_and(|default| default.compiler.version == offer.compiler.version);
+    // What the cell names is the more exact where the image's own version is vague or not known.
+    let is_vaguer = promised.version.is_some() && !promised.accepts(&offer.compiler);
+    let name = if is_vaguer {
+        promised.clone()
+    } else {
+        offer.compiler.clone()
     };
-    let default = stock_names.iter().find(|name| name.family == found.family);
-    let compiler = match stock.iter().find(|offer| found.accepts(&offer.compiler)) {
-        Some(Offer { compiler, source }) => {
-            let is_default = default.is_some_and(|default| default.version == compiler.version);
-            Compiler {
-                name: compiler.clone(),
-                is_pinned: is_pinned || !is_default,
-                supply: Supply::Image { is_default },
-                source,
-            }
-        }
-        None => Compiler::provided(found.clone(), target.os),
-    };
-    check_reach(&compiler, place, target)
-        .map_err(|fault| unavailable(fault.at(span.or(target.span))))?;
-    Ok(compiler)
+    let is_taken_on_trust = is_vaguer && offer.compiler.version.is_none();
+    let is_pinned = wanted.is_some_and(|wanted| wanted.version.is_some()) || !is_default;
+    Ok(Compiler {
+        promised,
+        is_pinned,
+        is_taken_on_trust,
+        ..Compiler::new(name, Supply::Image { is_default }, offer.source)
+    })
 }
 
-const UNAVAILABLE_HELP: &str =
-    "exclude the cell, or set `unavailable = \"skip\"` to leave out all such cells";
+/// What the machine has or can install for the target, its default first.
+pub fn stock_offers(machine: &Machine, target: &Target) -> Vec<Offer> {
+    let sdk = target.sdk.map_or("", Sdk::shelf);
+    let mut stock: Vec<Offer> = offers(machine.image_name(), sdk).collect();
+    if sdk == "android" && !(machine.is_full_image() && target.host.name == "x86_64") {
+        return Vec::new();
+    }
+    if target.cross_prefix().is_some() {
+        return cross::cross_offers(stock, machine.image_name(), target);
+    }
+    let brought = [(Brought::Gcc, Family::Gcc), (Brought::Clang, Family::Clang)];
+    if let Some(container) = machine.container.as_ref().filter(|_| sdk.is_empty())
+        && let Some((_, family)) = brought
+            .into_iter()
+            .find(|(what, _)| container.brings(*what))
+    {
+        stock.retain(|offer| offer.compiler.family != family);
+        let compiler = Request::new(family, container.version());
+        stock.insert(
+            0,
+            Offer {
+                compiler,
+                source: PackageSource::of("preinstalled", family),
+                targets: "",
+            },
+        );
+    }
+    stock
+}
+
+fn pick<'a>(stock: &'a [Offer], wanted: Option<&Request>) -> Option<&'a Offer> {
+    let Some(wanted) = wanted else {
+        return stock.first();
+    };
+    let mut family = stock
+        .iter()
+        .filter(|offer| offer.compiler.family == wanted.family);
+    if wanted.version.is_none() {
+        return family.next();
+    }
+    // Of several releases that fit, as for `icx-2025`, the newest; and of equal ones the last.
+    let fitting = family
+        .clone()
+        .filter(|offer| wanted.accepts(&offer.compiler));
+    // `gcc:4` has some 4.x, and a rolling package has some release. The job verifies which.
+    let is_vaguer = |offer: &&Offer| {
+        offer.compiler.version.is_none()
+            || (offer.source.installer == Installer::None
+                && offer.compiler.accepts(wanted)
+                && wanted.toolset.is_none())
+    };
+    fitting
+        .max_by_key(|offer| offer.compiler.parsed_version())
+        .or_else(|| family.find(is_vaguer))
+}
+
+fn from_declaration(
+    declared: &DeclaredCompiler,
+    runners: &Runners,
+    machine: &Machine,
+    target: &Target,
+    order: &Order,
+) -> Part<Compiler> {
+    let name = order
+        .compiler
+        .clone()
+        .unwrap_or_else(|| declared.request.clone());
+    let is_here = |place: &Rc<str>| {
+        same_text(place, &machine.runner.label) || Os::named(place) == Some(target.host_os)
+    };
+    if !declared.places.is_empty() && !declared.places.iter().any(is_here) {
+        let fault = error(format!(
+            "`{}` is declared only for {}",
+            declared.name,
+            quoted_list(&declared.places)
+        ));
+        return Err(unavailable(fault.at(name.span).help(UNAVAILABLE_HELP)));
+    }
+    let known = from_catalogue(runners, machine, target, order)
+        .ok()
+        .filter(|known| !known.is_taken_on_trust);
+    let mut compiler = known.unwrap_or_else(|| Compiler::provided(name.clone(), target));
+    let source = compiler.source.to_mut();
+    declared.cc.iter().for_each(|cc| source.cc.clone_from(cc));
+    declared
+        .cxx
+        .iter()
+        .for_each(|cxx| source.cxx.clone_from(cxx));
+    if let Some(packages) = declared.packages.as_ref().filter(|_| order.installs) {
+        let own_manager = (target.host_os == Os::Linux).then_some(Installer::Apt);
+        let manager = if order.msystem.is_some() {
+            Some(Installer::Msys2)
+        } else {
+            machine.manager().or(own_manager)
+        };
+        source.installer = manager
+            .filter(|manager| *manager != Installer::None)
+            .ok_or_else(|| {
+                let fault = error(format!(
+                    "`{}` has no package manager for the `packages` of `{}`",
+                    machine.name(),
+                    declared.name
+                ));
+                unavailable(
+                    fault
+                        .at(name.span)
+                        .help("install it in a step of your own, and add `install = false`"),
+                )
+            })?;
+        (source.packages, source.cross) = (packages.clone(), packages.clone());
+        compiler.supply = order
+            .msystem
+            .map_or(Supply::Image { is_default: false }, |msystem| {
+                Supply::Msys2(msystem.value)
+            });
+    }
+    Ok(compiler)
+}
 
 fn from_msys2(
     msystem: &'static Msystem,
     wanted: Option<&Request>,
     target: &Target,
-) -> Result<Compiler, Refusal> {
-    if target.host.name == "arm64" || msystem.arch == "arm64" {
-        let fault = error(
-            "GitHub's Arm runners have no MSYS2, and its x86 ones cannot build for Arm with it",
-        );
-        return Err(unavailable(fault.help(
-            "use `msvc` or `clang`, or set MSYS2 up yourself and add `install = false`",
-        )));
+) -> Outcome<Compiler> {
+    if (target.host.name == "arm64") != (msystem.arch == "arm64") {
+        let help = if msystem.arch == "arm64" {
+            "use `os = \"windows-11-arm\"`"
+        } else {
+            "use `CLANGARM64`"
+        };
+        return Err(error(format!(
+            "{} does not run on an {} runner",
+            msystem.name, target.host.name
+        ))
+        .help(help));
     }
     let families: Vec<Family> = msystem
         .families
         .split(',')
         .filter_map(Family::named)
         .collect();
-    let name = wanted.cloned().unwrap_or(Request {
-        family: families[0],
-        version: None,
-        toolset: None,
-        span: Span::NONE,
-    });
+    let name = wanted.cloned().unwrap_or(Request::new(families[0], None));
     if !families.contains(&name.family) {
         let fault =
             error(format!("{} has no `{}`", msystem.name, name.family.name())).at(name.span);
-        return Err(unavailable(fault.suggest("", msystem.families.split(','))));
+        return Err(fault.suggest("", msystem.families.split(',')));
     }
     if name.version.is_some() {
         let fault = error("MSYS2 installs only its newest compiler, so no version can be chosen")
             .at(name.span);
-        return Err(unavailable(
-            fault.help(format!("write `{}`", name.family.name())),
-        ));
+        return Err(fault.help(format!("write `{}`", name.family.name())));
     }
-    Ok(Compiler {
-        source: PackageSource::of("msys2", name.family),
-        name,
-        is_pinned: false,
-        supply: Supply::Msys2(msystem),
-    })
+    let source = PackageSource::of("msys2", name.family);
+    Ok(Compiler::new(name, Supply::Msys2(msystem), source))
 }
 
-/// Whether the compiler can build for a target other than its own machine.
-fn check_reach(compiler: &Compiler, place: &str, target: &Target) -> Result<(), Diagnostic> {
-    let family = compiler.name.family;
-    // windows-2025 has the 14.44 toolset for x86 and x64 only.
-    let lacks_toolset = target.os == Os::Windows
-        && (&*target.host.name, target.name()) == ("x86_64", "arm64")
-        && matches!(compiler.supply, Supply::Image { is_default: false });
-    let advice = match (target.os, family) {
-        _ if target.is_native() => return Ok(()),
-        (Os::Macos, Family::Gcc | Family::Clang) => {
-            "use `apple-clang`: Homebrew's compilers build for one architecture"
-        }
-        (Os::Windows, Family::Gcc) => "use `msvc` or `clang`, or `msystem = \"MINGW32\"` for x86",
-        (Os::Linux, _) if matches!(compiler.supply, Supply::Provided) => {
-            "provide a cross compiler, and add `install = false`"
-        }
-        _ if lacks_toolset => "use the image's default `msvc`, or `windows-11-arm`",
-        _ => return Ok(()),
+fn out_of_reach(
+    compiler: Option<&Request>,
+    machine: &Machine,
+    target: &Target,
+    advice: &str,
+) -> Refusal {
+    let goal = match (&target.triple, target.sdk) {
+        (Some(triple), _) => triple.as_rust.as_deref().unwrap_or(triple.os),
+        (None, Some(sdk)) => &sdk.name,
+        (None, None) => target.name(),
     };
-    let goal = target.sdk.map_or(target.name(), |sdk| sdk.name());
-    Err(error(format!(
-        "`{}` on `{place}` cannot build for {goal}",
-        compiler.name.short_name()
-    ))
-    .help(advice))
+    let title = match compiler {
+        Some(compiler) => format!(
+            "`{}` on `{}` cannot build for {goal}",
+            compiler.short_name(),
+            machine.name()
+        ),
+        None => format!(
+            "`{}` has no compiler that builds for {goal}",
+            machine.name()
+        ),
+    };
+    unavailable(
+        error(title)
+            .at(compiler
+                .map_or(Span::NONE, |compiler| compiler.span)
+                .or(target.span))
+            .help(advice),
+    )
 }
 
 fn not_offered(
     runners: &Runners,
-    place: &str,
-    os: Os,
+    machine: &Machine,
+    target: &Target,
     wanted: Option<&Request>,
     offered: &[Request],
 ) -> Refusal {
-    let Some(wanted) = wanted.filter(|_| !offered.is_empty()) else {
-        let fault = error(format!("runner `{place}` lists no compiler"))
-            .at(wanted.map_or(Span::NONE, |wanted| wanted.span));
+    let place = machine.name();
+    let span = wanted.map_or(Span::NONE, |wanted| wanted.span);
+    if offered.is_empty() && machine.image.is_none() {
+        let fault = error(format!("runner `{place}` lists no compiler")).at(span);
         return fault
             .help("give it `compilers = [...]`, or name a `compiler` and add `install = false`")
             .into();
-    };
-    let has_it = |image: &str| offers(image).any(|offer| wanted.accepts(&offer.compiler));
-    let runner_has_it = |runner: &Runner| {
-        has_it(runner.image)
-            || runner
-                .compilers
-                .iter()
-                .flatten()
-                .any(|declared| wanted.accepts(declared))
-    };
-    let is_usual = |runner: &Runner| {
-        runner.is_pickable || (!runner.span.is_none() && runner.status != Status::Retired)
-    };
-    let is_elsewhere =
-        |runner: &&Rc<Runner>| is_usual(runner) && runner_has_it(runner) && *runner.label != *place;
-    let mut others: Vec<&Rc<Runner>> = runners.all().filter(is_elsewhere).collect();
-    if others.iter().any(|runner| runner.os == Some(os)) {
-        others.retain(|runner| runner.os == Some(os));
     }
-    let mut ways: Vec<String> = others
-        .iter()
-        .map(|runner| format!("`os = \"{}\"`", runner.label))
-        .collect();
-    let container = CONTAINERS.iter().find(|stock| has_it(&stock.image));
-    ways.extend(container.map(|stock| format!("`container = \"{}\"` on Linux", stock.reference())));
-
+    let Some(wanted) = wanted.filter(|_| !offered.is_empty()) else {
+        return out_of_reach(
+            None,
+            machine,
+            target,
+            "try `ubuntu-24.04`; or provide a `compiler` yourself, and add `install = false`",
+        );
+    };
     let mut siblings: Vec<&Request> = offered
         .iter()
         .filter(|offer| offer.family == wanted.family)
         .collect();
-    siblings.sort_by_key(|offer| offer.major());
+    siblings.sort_by_key(|offer| offer.parsed_version());
+    let shown = if siblings.is_empty() {
+        offered.iter().collect()
+    } else {
+        siblings
+    };
     let name = |offer: &&Request| {
         if offer.major() == wanted.major() {
             offer.name()
@@ -256,30 +450,78 @@ fn not_offered(
             offer.short_name()
         }
     };
-    let shown: Vec<&Request> = if siblings.is_empty() {
-        offered.iter().collect()
+    let names: Vec<String> = shown
+        .iter()
+        .map(name)
+        .collect::<IndexSet<_>>()
+        .into_iter()
+        .collect();
+    let purpose = if target.is_cross() {
+        format!(" for {}", target.sdk.map_or(target.name(), |sdk| &sdk.name))
     } else {
-        siblings
+        String::new()
     };
-    let offer = format!(
-        "`{place}` offers {}",
-        quoted_list(&shown.iter().map(name).collect::<Vec<_>>())
-    );
-    if ways.is_empty() && !runners.all().any(|runner| runner_has_it(runner)) {
+    let note = format!("`{place}` offers {}{purpose}", quoted_list(&names));
+
+    let is_listed = |runner: &Rc<Runner>| {
+        runner
+            .compilers
+            .iter()
+            .flatten()
+            .any(|listed| wanted.accepts(listed))
+    };
+    let is_known = SHELVES
+        .iter()
+        .flat_map(Shelf::offers)
+        .any(|offer| wanted.accepts(&offer.compiler))
+        || runners.all().any(is_listed);
+    if !is_known && machine.container.is_none() {
         let fault = error(format!("no known image has `{}`", wanted.name()))
-            .at(wanted.span)
-            .note(offer);
+            .at(span)
+            .note(note);
         return fault
             .help("to provide it yourself, add `install = false`")
             .into();
     }
-    let fault = error(format!("`{place}` cannot install `{}`", wanted.name()))
-        .at(wanted.span)
-        .note(offer);
-    let fault = if ways.is_empty() {
-        fault
+    let has_it = |machine: Machine| {
+        stock_offers(&machine, target)
+            .iter()
+            .any(|offer| wanted.accepts(&offer.compiler))
+    };
+    let is_usual = |runner: &Runner| {
+        (runner.is_pickable || !runner.span.is_none()) && runner.status == Status::Live
+    };
+    let is_alternative = |runner: &&Rc<Runner>| {
+        is_usual(runner)
+            && runner.os == Some(target.host_os)
+            && *runner.label != *place
+            && (is_listed(runner) || has_it(Machine::new(runner, None)))
+    };
+    let mut ways: Vec<String> = runners
+        .all()
+        .filter(is_alternative)
+        .map(|runner| format!("`os = \"{}\"`", runner.label))
+        .collect();
+    let in_container = |stock: &&'static StockContainer| {
+        has_it(Machine::new(
+            &machine.runner,
+            Some(Container::placed(stock, span)),
+        ))
+    };
+    let container = CONTAINERS
+        .iter()
+        .filter(|stock| stock.brings.is_none() && target.host_os == Os::Linux)
+        .find(in_container);
+    ways.extend(container.map(|stock| format!("`container = \"{}\"`", stock.reference())));
+    let fault = error(format!(
+        "`{place}` cannot install `{}`{purpose}",
+        wanted.name()
+    ))
+    .at(span)
+    .note(note);
+    unavailable(if ways.is_empty() {
+        fault.help("use one of those")
     } else {
         fault.help(format!("it can be had with {}", ways.join(", or ")))
-    };
-    unavailable(fault)
+    })
 }

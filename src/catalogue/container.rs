@@ -4,39 +4,123 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
-use super::table::{lists, records};
+use super::table::{fits, records};
+use crate::expr::Version;
+use crate::syntax::source::Span;
+use crate::syntax::tree::{Node, has_expression};
 
-/// A record of `containers.txt`.
-#[derive(Deserialize)]
+/// A record of `containers.txt`, which explains the fields.
+#[derive(Debug, Deserialize)]
 pub struct StockContainer {
-    name: String,
-    tags: String,
+    pub names: String,
+    pub tags: String,
     pub image: String,
+    pub brings: Option<Brought>,
+    pub bare: bool,
+    pub picked: bool,
+    pub evidence: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Brought {
+    Gcc,
+    Clang,
+    Cuda,
+    Rocm,
 }
 
 pub static CONTAINERS: LazyLock<Vec<StockContainer>> =
     LazyLock::new(|| records(include_str!("data/containers.txt")));
 
+#[derive(Clone, Debug)]
+pub struct Container {
+    /// The value of the job's `container`.
+    pub node: Node,
+    pub stock: Option<&'static StockContainer>,
+    /// Whether the catalogue chose it.
+    pub is_placed: bool,
+}
+
+/// Registries that only mirror Docker Hub.
+const DOCKER_HUB: [&str; 4] = [
+    "docker://",
+    "docker.io/",
+    "public.ecr.aws/docker/",
+    "library/",
+];
+
+fn name_and_tag(reference: &str) -> (&str, &str) {
+    let without_digest = reference.split('@').next().unwrap_or_default().trim();
+    let short = DOCKER_HUB.iter().fold(without_digest, |rest, prefix| {
+        rest.trim_start_matches(prefix)
+    });
+    match short.rsplit_once(':') {
+        Some((name, tag)) if !tag.contains('/') => (name, tag),
+        _ => (short, "latest"),
+    }
+}
+
 impl StockContainer {
     pub fn named(reference: &str) -> Option<&'static Self> {
-        let reference = reference
-            .split('@')
-            .next()?
-            .trim_start_matches("docker.io/")
-            .trim_start_matches("library/");
-        let (name, tag) = reference.split_once(':')?;
-        let tag = tag.split('-').next()?;
-        CONTAINERS
-            .iter()
-            .find(|stock| stock.name == name && lists(&stock.tags, tag))
+        let (name, tag) = name_and_tag(reference);
+        let starts = tag
+            .match_indices(['-', '.'])
+            .map(|(end, _)| &tag[..end])
+            .chain([tag]);
+        // A minimal image has another package manager, and one that is only known at run time is not known at all.
+        let is_usual = !tag.contains("minimal") && !has_expression(reference);
+        let is_it = |stock: &&Self| {
+            fits(&stock.names, name) && starts.clone().any(|start| fits(&stock.tags, start))
+        };
+        CONTAINERS.iter().filter(|_| is_usual).find(is_it)
     }
 
     /// As a cell would name it.
     pub fn reference(&self) -> String {
-        format!(
-            "{}:{}",
-            self.name,
-            self.tags.split(',').next().unwrap_or_default()
-        )
+        let first = |field: &str| field.split(',').next().unwrap_or_default().to_owned();
+        format!("{}:{}", first(&self.names), first(&self.tags))
+    }
+}
+
+impl Container {
+    pub fn of(node: &Node) -> Self {
+        let unknown = Self {
+            node: node.clone(),
+            stock: None,
+            is_placed: false,
+        };
+        Self {
+            stock: StockContainer::named(unknown.reference()),
+            ..unknown
+        }
+    }
+
+    pub fn placed(stock: &'static StockContainer, span: Span) -> Self {
+        Self {
+            node: Node::at(stock.reference(), span),
+            stock: Some(stock),
+            is_placed: true,
+        }
+    }
+
+    pub fn reference(&self) -> &str {
+        self.node
+            .get("image")
+            .unwrap_or(&self.node)
+            .as_str()
+            .unwrap_or_default()
+    }
+
+    pub fn brings(&self, what: Brought) -> bool {
+        self.stock.is_some_and(|stock| stock.brings == Some(what))
+    }
+
+    /// The version that the tag starts with.
+    pub fn version(&self) -> Option<&str> {
+        let (_, tag) = name_and_tag(self.reference());
+        tag.split('-')
+            .next()
+            .filter(|start| Version::parse(start).is_some())
     }
 }

@@ -242,6 +242,15 @@ impl Catalogue {
                 Err(never(fact, value)
                     .suggest(&text, self.runners.all().map(|runner| &runner.label)))
             }
+            _ if self
+                .declared
+                .archs
+                .iter()
+                .flat_map(|arch| [&arch.name, &arch.linux, &arch.llvm])
+                .any(|name| same_text(name, &text)) =>
+            {
+                Ok(())
+            }
             _ => match vocabulary_of(fact).filter(|vocabulary| !vocabulary.has(&text)) {
                 Some(Vocabulary { values, respell }) => Err(match respell(&text) {
                     Some(right) => never(fact, value).help(format!("write '{right}'")),

@@ -5,9 +5,9 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::order::CellKeys;
+use super::declared::Declared;
 use super::platform::Resolution;
-use super::resolve::resolve;
+use super::resolve::Resolver;
 use super::runners::Runners;
 use crate::config::Config;
 use crate::config::keys::{self, Key};
@@ -17,6 +17,7 @@ use crate::syntax::tree::{Map, Value};
 
 pub struct Catalogue {
     pub runners: Runners,
+    pub declared: Declared,
     /// Cells that share their catalogue keys share a resolution. Its errors point at the values, hence the spans.
     resolved: RefCell<FxHashMap<Vec<Wish>, Rc<Resolution>>>,
 }
@@ -32,6 +33,7 @@ impl Catalogue {
     pub fn new(config: &Config, diagnostics: &mut Diagnostics) -> Self {
         Self {
             runners: Runners::new(config, diagnostics),
+            declared: Declared::read(config, diagnostics),
             resolved: RefCell::default(),
         }
     }
@@ -45,10 +47,20 @@ impl Catalogue {
             })
         };
         let mut resolved = self.resolved.borrow_mut();
-        let serial = resolved.len();
-        let known = resolved.entry(keys::CELL.iter().filter_map(wish).collect());
+        let resolver = Resolver {
+            runners: &self.runners,
+            declared: &self.declared,
+            serial: resolved.len(),
+        };
+        let known = resolved.entry(
+            keys::CELL
+                .iter()
+                .chain(keys::TOOLCHAIN)
+                .filter_map(wish)
+                .collect(),
+        );
         known
-            .or_insert_with(|| Rc::new(resolve(&self.runners, CellKeys::of(values), serial)))
+            .or_insert_with(|| Rc::new(resolver.resolve(values)))
             .clone()
     }
 }

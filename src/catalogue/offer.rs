@@ -5,39 +5,35 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 
 use super::family::Family;
+use super::image::Installer;
 use super::request::Request;
-use super::table::records;
-use crate::syntax::source::Span;
+use super::table::{fits, records};
 
-/// A record of `compilers.txt`.
-#[derive(Deserialize)]
+/// A record of `compilers.txt`, which explains the fields.
+#[derive(Debug, Deserialize)]
 pub struct Shelf {
-    pub image: String,
+    pub images: String,
+    pub sdk: String,
     pub family: Family,
     pub source: String,
+    pub targets: String,
     pub versions: String,
+    pub evidence: String,
 }
 
-/// A record of `sources.txt`, which explains the placeholders.
-#[derive(Debug, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+/// A record of `sources.txt`, which explains the fields and their placeholders.
+#[derive(Clone, Debug, Deserialize)]
 pub struct PackageSource {
     pub name: String,
     pub family: Family,
     pub installer: Installer,
+    pub repository: String,
     pub cc: String,
     pub cxx: String,
     pub packages: String,
-    pub cross_packages: String,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Installer {
-    Apt,
-    Brew,
-    Msys2,
-    None,
+    pub cross: String,
+    pub libcxx: String,
+    pub root: String,
 }
 
 pub static SHELVES: LazyLock<Vec<Shelf>> =
@@ -45,19 +41,13 @@ pub static SHELVES: LazyLock<Vec<Shelf>> =
 pub static SOURCES: LazyLock<Vec<PackageSource>> =
     LazyLock::new(|| records(include_str!("data/sources.txt")));
 
-impl Installer {
-    pub fn name(self) -> &'static str {
-        ["apt", "brew", "msys2", "none"][self as usize]
-    }
-}
-
 impl PackageSource {
     /// A family that the source does not list is simply there.
     pub fn of(name: &str, family: Family) -> &'static Self {
         let find = |name: &str| {
             SOURCES
                 .iter()
-                .find(|source| source.name == name && source.family == family)
+                .find(|source| source.family == family && source.name == name)
         };
         find(name)
             .or_else(|| find("preinstalled"))
@@ -65,29 +55,33 @@ impl PackageSource {
     }
 }
 
+#[derive(Clone)]
 pub struct Offer {
     pub compiler: Request,
     pub source: &'static PackageSource,
+    /// The only processors that it builds for, if it has such a limit.
+    pub targets: &'static str,
+}
+
+impl Shelf {
+    pub fn offers(&'static self) -> impl Iterator<Item = Offer> {
+        let source = PackageSource::of(&self.source, self.family);
+        self.versions.split(',').map(move |version| {
+            let compiler =
+                Request::new(self.family, Some(version).filter(|version| *version != "?"));
+            Offer {
+                compiler,
+                source,
+                targets: &self.targets,
+            }
+        })
+    }
 }
 
 /// The image's default comes first, and each family's default before its others.
-pub fn offers(image: &str) -> impl Iterator<Item = Offer> {
+pub fn offers(image: &str, sdk: &str) -> impl Iterator<Item = Offer> {
     SHELVES
         .iter()
-        .filter(move |shelf| shelf.image == image)
-        .flat_map(|shelf| {
-            shelf.versions.split(',').map(|version| {
-                let version = (version != "?").then(|| version.into());
-                let compiler = Request {
-                    family: shelf.family,
-                    version,
-                    toolset: None,
-                    span: Span::NONE,
-                };
-                Offer {
-                    compiler,
-                    source: PackageSource::of(&shelf.source, shelf.family),
-                }
-            })
-        })
+        .filter(move |shelf| shelf.sdk == sdk && fits(&shelf.images, image))
+        .flat_map(Shelf::offers)
 }

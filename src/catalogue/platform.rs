@@ -4,15 +4,15 @@ use std::rc::Rc;
 
 use super::compiler::Compiler;
 use super::family::Family;
-use super::refusal::{FailureKind, Refusal};
-use super::runner::Runner;
-use super::sdk::Sdk;
+use super::flags::Flags;
+use super::machine::Machine;
+use super::refusal::{FailureKind, Part, Refusal};
 use super::setup::Setup;
-use super::system::{Arch, Msystem, Os};
+use super::system::{Arch, Msystem};
 use super::target::Target;
 use crate::diagnostic::{Diagnostic, Outcome};
 use crate::syntax::source::Span;
-use crate::syntax::tree::Node;
+use crate::syntax::tree::Map;
 
 pub type Resolution = Result<Platform, Failure>;
 
@@ -20,14 +20,17 @@ pub type Resolution = Result<Platform, Failure>;
 pub struct Platform {
     /// Cells with one serial number share this platform, and so all its facts.
     pub serial: usize,
-    pub runner: Rc<Runner>,
+    pub machine: Machine,
     /// Where the cell chose the runner.
     pub span: Span,
-    pub container: Option<Node>,
     pub msystem: Option<&'static Msystem>,
-    /// These two can be unknown without the cell being wrong. The error is for whoever reads them.
-    pub target: Outcome<Target>,
-    pub compiler: Outcome<Compiler>,
+    /// Each of these can be unknown or impossible without the cell being wrong. The error is for whoever reads it.
+    pub target: Part<Target>,
+    pub compiler: Part<Compiler>,
+    pub flags: Part<Flags>,
+    /// What the recipes of these names need to know.
+    pub cuda: Part<Map>,
+    pub rocm: Part<Map>,
 }
 
 #[derive(Clone, Debug)]
@@ -49,51 +52,73 @@ impl<T: Into<Refusal>> From<T> for Failure {
     }
 }
 
+pub fn read<T>(part: &Part<T>) -> Outcome<&T> {
+    part.as_ref().map_err(|refusal| refusal.diagnostic.clone())
+}
+
 impl Platform {
     pub fn target(&self) -> Outcome<&Target> {
-        self.target.as_ref().map_err(Clone::clone)
+        read(&self.target)
     }
 
     pub fn setup(&self) -> Outcome<Setup<'_>> {
         Ok(Setup {
-            compiler: self.compiler.as_ref().map_err(Clone::clone)?,
+            compiler: read(&self.compiler)?,
             target: self.target()?,
+            machine: &self.machine,
         })
     }
 
-    pub fn image(&self) -> Option<&str> {
-        let container = self.container.as_ref()?;
-        container.get("image").unwrap_or(container).as_str()
+    /// The first part that the catalogue knows cannot work.
+    pub fn obstacle(&self) -> Option<&Refusal> {
+        let refusals = [
+            self.target.as_ref().err(),
+            self.compiler.as_ref().err(),
+            self.flags.as_ref().err(),
+            self.cuda.as_ref().err(),
+            self.rocm.as_ref().err(),
+        ];
+        refusals
+            .into_iter()
+            .flatten()
+            .find(|refusal| refusal.kind == FailureKind::Unavailable)
     }
 
-    /// In Rust's spelling, which Clang also takes for all but the iOS simulator and RISC-V.
+    /// In Rust's spelling, which Clang also takes for all but Apple's simulators and RISC-V.
     pub fn triple(&self, target: &Target, arch: &Arch) -> String {
-        let is_musl = self
-            .image()
-            .is_some_and(|image| image.contains("alpine") || image.contains("musl"));
-        let system = match (target.os, target.sdk) {
-            (Os::Linux, _) => {
+        let written = target.triple.as_ref();
+        if let Some(text) = written.and_then(|triple| triple.as_rust.as_ref()) {
+            return text.to_string();
+        }
+        let is_gcc = self
+            .compiler
+            .as_ref()
+            .is_ok_and(|compiler| compiler.name.family == Family::Gcc);
+        let system = match (target.sdk, target.os) {
+            (Some(sdk), _) if arch.name == "arm64" && !sdk.rust_arm64.is_empty() => {
+                sdk.rust_arm64.clone()
+            }
+            (Some(sdk), _) if arch.name == "armv7" => format!("{}eabi", sdk.rust),
+            (Some(sdk), _) => sdk.rust.clone(),
+            (None, "linux") => {
+                let has_musl = written.map_or(self.machine.has_musl(), |triple| triple.has_musl);
                 format!(
                     "unknown-linux-{}",
                     arch.abi
-                        .replace("gnu", if is_musl { "musl" } else { "gnu" })
+                        .replace("gnu", if has_musl { "musl" } else { "gnu" })
                 )
             }
-            (Os::Macos, None) => "apple-darwin".to_owned(),
-            (Os::Macos, Some(Sdk::IosSimulator)) if arch.name == "arm64" => {
-                "apple-ios-sim".to_owned()
-            }
-            (Os::Macos, Some(_)) => "apple-ios".to_owned(),
-            (Os::Windows, _) => match (self.msystem, &self.compiler) {
-                (Some(msystem), _) if msystem.name.starts_with("CLANG") => {
+            (None, "macos") => "apple-darwin".to_owned(),
+            (None, "windows") => match self.msystem {
+                Some(msystem) if msystem.name.starts_with("CLANG") => {
                     "pc-windows-gnullvm".to_owned()
                 }
-                (Some(_), _) => "pc-windows-gnu".to_owned(),
-                (_, Ok(compiler)) if compiler.name.family == Family::Gcc => {
+                _ if self.msystem.is_some() || written.map_or(is_gcc, |triple| triple.is_mingw) => {
                     "pc-windows-gnu".to_owned()
                 }
                 _ => "pc-windows-msvc".to_owned(),
             },
+            (None, other) => format!("unknown-{other}"),
         };
         format!("{}-{system}", arch.rust)
     }

@@ -12,6 +12,10 @@ pub enum FailureKind {
     Unavailable,
 }
 
+/// A part of a platform. Its refusal is an error only for a job that reads that part.
+pub type Part<T> = Result<T, Refusal>;
+
+#[derive(Clone, Debug)]
 pub struct Refusal {
     pub kind: FailureKind,
     pub diagnostic: Diagnostic,

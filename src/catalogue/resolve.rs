@@ -1,199 +1,472 @@
-//! From a cell's catalogue keys to the runner, target and compiler that they mean.
+//! From a cell's catalogue keys to a platform: finds where the whole cell works.
 
 use std::rc::Rc;
 
 use super::compiler::{self, Compiler};
-use super::order::{CellKeys, Order};
+use super::container::{CONTAINERS, Container};
+use super::cuda::{self, CUDA_RELEASES};
+use super::declared::Declared;
+use super::family::Family;
+use super::flags::Flags;
+use super::machine::Machine;
+use super::offer::offers;
+use super::order::{Chosen, Order, StandardWish};
 use super::platform::{Failure, Platform, Resolution};
-use super::refusal::{FailureKind, Refusal, unavailable};
+use super::refusal::{FailureKind, Part, Refusal, unavailable};
+use super::request::Request;
+use super::rocm;
 use super::runner::{Runner, Status};
 use super::runners::Runners;
+use super::setup::Setup;
+use super::standard::{Language, Standard};
 use super::system::{Arch, Os};
+use super::table::lists;
 use super::target::Target;
 use super::words::word;
+use super::xcode::Xcode;
 use crate::diagnostic::{Outcome, error};
 use crate::syntax::source::Span;
-use crate::syntax::tree::Node;
+use crate::syntax::tree::{Map, Node};
+pub struct Resolver<'a> {
+    pub runners: &'a Runners,
+    pub declared: &'a Declared,
+    pub serial: usize,
+}
 
-pub fn resolve(runners: &Runners, keys: CellKeys, serial: usize) -> Resolution {
-    let CellKeys { os, host, .. } = keys;
-    let Some(place) = os.or(host) else {
-        let diagnostic = error("nothing says which runner this is for")
-            .help("give the cell an `os`; outside rules and inline matrices, a `runs-on` with a known label does too");
-        return Err(Failure {
-            kind: FailureKind::Unplaced,
-            diagnostic,
-            intended: None,
-        });
-    };
-    let order = Order::read(keys)?;
-    let mut attempts = Vec::new();
-    for release in candidates(runners, place)? {
-        let wanted = order
-            .arch
-            .and_then(|node| Arch::named_on(&node.to_text(), release.os));
-        let runner = match host.filter(|_| os.is_some()) {
-            Some(host) => forced(runners, release, host)?,
-            None if host.is_some() => release,
-            None => with_arch(runners, release, wanted),
+/// A machine to try. `release` is what `os` named, and its processor is the target's unless the cell has one.
+struct Place<'a> {
+    machine: Machine,
+    release: &'a Runner,
+    /// Whether a maker's own repository may be added.
+    allows_repository: bool,
+}
+
+impl<'a> Resolver<'a> {
+    pub fn resolve(&self, values: &Map) -> Resolution {
+        let Some(place) = ["os", "host"]
+            .iter()
+            .find_map(|key| values.find(key).filter(|node| !node.is_empty_text()))
+        else {
+            let diagnostic = error("nothing says which runner this is for")
+                .help("give the cell an `os`; outside rules and inline matrices, a `runs-on` with a known label does too");
+            return Err(Failure {
+                kind: FailureKind::Unplaced,
+                diagnostic,
+                intended: None,
+            });
         };
-        let attempt = settle(
-            runners,
-            runner,
-            release,
-            &order,
-            host.unwrap_or(place).span,
-            serial,
-        );
-        if matches!(&attempt, Ok(platform) if wanted.is_none() || platform.runner.arch() == wanted)
-        {
-            return attempt;
-        }
-        attempts.push(attempt);
-    }
-    let best = attempts.iter().position(Result::is_ok).unwrap_or(0);
-    attempts.swap_remove(best)
-}
-
-/// One runner for a label; for a family, its releases from the newest.
-fn candidates<'a>(runners: &'a Runners, node: &Node) -> Outcome<Vec<&'a Rc<Runner>>> {
-    let name = word(node, "the runner")?;
-    let family = Os::named(&name);
-    if let Some(runner) = runners.named(&name) {
-        return Ok(vec![runner]);
-    }
-    let releases = runners
-        .all()
-        .filter(|runner| runner.is_pickable && family.is_some() && runner.os == family);
-    let found: Vec<_> = releases.collect();
-    if found.is_empty() {
-        let labels = runners
-            .all()
-            .filter(|runner| runner.status != Status::Retired)
-            .map(|runner| &*runner.label);
-        return Err(error(format!("unknown runner `{name}`"))
-            .at(node.span)
-            .suggest(
-                &name,
-                ["ubuntu", "macos", "windows"].into_iter().chain(labels),
-            )
-            .help("a runner of your own needs a `[runners.NAME]` table"));
-    }
-    Ok(found)
-}
-
-fn with_arch<'a>(
-    runners: &'a Runners,
-    runner: &'a Rc<Runner>,
-    arch: Option<&Arch>,
-) -> &'a Rc<Runner> {
-    let sibling = runners
-        .named(runner.sibling)
-        .filter(|sibling| runner.arch() != arch && sibling.arch() == arch);
-    sibling.unwrap_or(runner)
-}
-
-/// `host` is a runner, or the architecture of one.
-fn forced<'a>(
-    runners: &'a Runners,
-    release: &'a Rc<Runner>,
-    host: &Node,
-) -> Result<&'a Rc<Runner>, Refusal> {
-    let name = word(host, "`host`")?;
-    let arch = Arch::named_on(&name, release.os).filter(|_| runners.named(&name).is_none());
-    let runner = if arch.is_some() {
-        with_arch(runners, release, arch)
-    } else {
-        candidates(runners, host)?[0]
-    };
-    if arch.is_some() && runner.arch() != arch {
-        return Err(unavailable(
-            error(format!("`{}` has no {name} runner", release.label)).at(host.span),
-        ));
-    }
-    match runner.os.zip(release.os) {
-        Some((host_os, wanted)) if host_os != wanted => {
-            let fault = error(format!(
-                "`{}` cannot build for {}",
-                runner.label,
-                wanted.title()
-            ))
-            .at(host.span);
-            Err(unavailable(fault.help(format!(
-                "choose a {} runner as `host`",
-                wanted.title()
-            ))))
-        }
-        _ => Ok(runner),
-    }
-}
-
-/// `release` is what `os` named. Its architecture is the target's, unless the cell has one.
-fn settle(
-    runners: &Runners,
-    runner: &Rc<Runner>,
-    release: &Runner,
-    order: &Order,
-    span: Span,
-    serial: usize,
-) -> Resolution {
-    let msystem = order.msystem.map(|chosen| chosen.value);
-    let platform = |target, compiler| Platform {
-        runner: runner.clone(),
-        span,
-        container: order.container.cloned(),
-        msystem,
-        target,
-        compiler,
-        serial,
-    };
-    let (target, compiler) = match runner.os.zip(runner.arch()) {
-        Some((os, host)) => {
-            check_systems(runner, os, order)?;
-            let target = Target::new(os, host, release.arch().unwrap_or(host), order)?;
-            let compiler = match compiler::choose(runners, runner, &target, order) {
-                Err(failure) if order.compiler.is_some() || order.msystem.is_some() => {
-                    let named = order
-                        .compiler
-                        .clone()
-                        .map(|name| Compiler::provided(name, os))
-                        .ok_or_else(|| failure.diagnostic.clone());
-                    return Err(Failure {
-                        intended: Some(Rc::new(platform(Ok(target), named))),
-                        ..failure.into()
-                    });
+        let order = Order::read(values, self.declared)?;
+        let places = self.places(place, &order)?;
+        let span = order.host.unwrap_or(place).span;
+        // What is wrong is best told of the attempt that got furthest, and among those of the first.
+        let mut best: Option<(u8, Resolution)> = None;
+        for order in choices(&order, &places) {
+            for place in &places {
+                let attempt = self.settle(place, &order, span);
+                let rank = rank(&attempt, place, &order);
+                if rank == WORKS_AS_ASKED {
+                    return attempt;
                 }
-                chosen => chosen.map_err(|failure| failure.diagnostic.at(span)),
-            };
-            (Ok(target), compiler)
+                if best.as_ref().is_none_or(|(best, _)| rank > *best) {
+                    best = Some((rank, attempt));
+                }
+            }
         }
-        None => {
+        best.map_or_else(
+            || Err(error("no runner fits this cell").at(span).into()),
+            |(_, attempt)| attempt,
+        )
+    }
+
+    /// For a label, that runner. For a family: its live releases from the newest, then stock containers, and last the
+    /// releases again with the makers' repositories.
+    fn places(&self, place: &Node, order: &Order) -> Result<Vec<Place<'a>>, Failure> {
+        let releases = self.releases(place)?;
+        let is_label = self.runners.named(&place.to_text()).is_some();
+        let mut places = Vec::new();
+        for release in releases {
+            let runner = match order.host {
+                Some(host) if order.os.is_some() => self.forced(release, host)?,
+                Some(_) => release,
+                None => self.with_arch(release, wanted_host_arch(order, release, is_label)),
+            };
+            places.push(Place {
+                machine: Machine::new(runner, order.container.map(Container::of)),
+                release,
+                allows_repository: is_label,
+            });
+        }
+        if is_label {
+            return Ok(places);
+        }
+        let again: Vec<Place> = places
+            .iter()
+            .map(|place| Place {
+                machine: place.machine.clone(),
+                allows_repository: true,
+                ..*place
+            })
+            .collect();
+        let (runner, release) = (places[0].machine.runner.clone(), places[0].release);
+        if runner.os == Some(Os::Linux) && order.may_get_container && order.installs {
+            for stock in CONTAINERS.iter().filter(|stock| stock.picked) {
+                let machine = Machine::new(&runner, Some(Container::placed(stock, place.span)));
+                places.push(Place {
+                    machine,
+                    release,
+                    allows_repository: false,
+                });
+            }
+        }
+        places.extend(again);
+        Ok(places)
+    }
+
+    fn releases(&self, node: &Node) -> Outcome<Vec<&'a Rc<Runner>>> {
+        let name = word(node, "the runner")?;
+        if let Some(runner) = self.runners.named(&name) {
+            return Ok(vec![runner]);
+        }
+        let family = Os::named(&name);
+        let found: Vec<_> = self
+            .runners
+            .all()
+            .filter(|runner| runner.is_pickable && family.is_some() && runner.os == family)
+            .collect();
+        if found.is_empty() {
+            let labels = self
+                .runners
+                .all()
+                .filter(|runner| runner.status != Status::Retired)
+                .map(|runner| &*runner.label);
+            return Err(error(format!("unknown runner `{name}`"))
+                .at(node.span)
+                .suggest(
+                    &name,
+                    ["ubuntu", "macos", "windows"].into_iter().chain(labels),
+                )
+                .help("a runner of your own needs a `[runners.NAME]` table"));
+        }
+        Ok(found)
+    }
+
+    fn with_arch(&self, runner: &'a Rc<Runner>, arch: Option<&Arch>) -> &'a Rc<Runner> {
+        let sibling = self
+            .runners
+            .named(runner.sibling)
+            .filter(|sibling| runner.arch() != arch && sibling.arch() == arch);
+        sibling.unwrap_or(runner)
+    }
+
+    /// `host` is a runner, or the architecture of one.
+    fn forced(&self, release: &'a Rc<Runner>, host: &Node) -> Part<&'a Rc<Runner>> {
+        let name = word(host, "`host`")?;
+        let arch =
+            Arch::named_on(&name, release.os).filter(|_| self.runners.named(&name).is_none());
+        let runner = if arch.is_some() {
+            self.with_arch(release, arch)
+        } else {
+            self.releases(host)?[0]
+        };
+        if arch.is_some() && runner.arch() != arch {
+            return Err(unavailable(
+                error(format!("`{}` has no {name} runner", release.label)).at(host.span),
+            ));
+        }
+        match runner.os.zip(release.os) {
+            Some((host_os, wanted)) if host_os != wanted => {
+                let fault = error(format!(
+                    "`{}` cannot build for {}",
+                    runner.label,
+                    wanted.title()
+                ))
+                .at(host.span);
+                Err(unavailable(fault.help(format!(
+                    "choose a {} runner as `host`",
+                    wanted.title()
+                ))))
+            }
+            _ => Ok(runner),
+        }
+    }
+
+    fn settle(
+        &self,
+        Place {
+            machine, release, ..
+        }: &Place,
+        order: &Order,
+        span: Span,
+    ) -> Resolution {
+        let runner = &machine.runner;
+        let platform = |target: Part<Target>, compiler: Part<Compiler>| {
+            let setup = match (&target, &compiler) {
+                (Ok(target), Ok(compiler)) => Ok(Setup {
+                    machine,
+                    compiler,
+                    target,
+                }),
+                (Err(refusal), _) | (_, Err(refusal)) => Err(refusal.clone()),
+            };
+            let flags = setup.clone().and_then(|setup| Flags::new(setup, order));
+            let (cuda, rocm) = (
+                cuda::setup(machine, setup.ok(), order),
+                rocm::setup(machine, order),
+            );
+            let msystem = order.msystem.map(|chosen| chosen.value);
+            Platform {
+                serial: self.serial,
+                machine: machine.clone(),
+                span,
+                msystem,
+                target,
+                compiler,
+                flags,
+                cuda,
+                rocm,
+            }
+        };
+        let Some((os, host)) = runner.os.zip(runner.arch()) else {
             let fault =
                 error(format!("runner `{}` does not say what it is", runner.label)).at(runner.span);
-            let fault = fault.help("give it `os` and `arch`");
-            (Err(fault.clone()), Err(fault))
+            let refusal = Refusal::from(fault.help("give it `os` and `arch`"));
+            return Ok(platform(Err(refusal.clone()), Err(refusal)));
+        };
+        check_systems(runner, os, order)?;
+        let target = match Target::new(
+            os,
+            host,
+            release.arch().unwrap_or(host),
+            order,
+            self.declared,
+        ) {
+            // A job may build for a triple with tools of its own, and read no fact of it.
+            Err(refusal) if order.triple.is_some() => {
+                return Ok(platform(Err(refusal.clone()), Err(refusal)));
+            }
+            target => target?,
+        };
+        let compiler = match self.compiler(machine, &target, order) {
+            Err(refusal)
+                if order.msystem.is_some()
+                    || (order.compiler.is_some() && order.triple.is_none()) =>
+            {
+                let named = order
+                    .compiler
+                    .clone()
+                    .map(|name| Compiler::provided(name, &target))
+                    .ok_or_else(|| refusal.clone());
+                return Err(Failure {
+                    intended: Some(Rc::new(platform(Ok(target), named))),
+                    ..refusal.into()
+                });
+            }
+            chosen => chosen.and_then(|compiler| self.with_xcode(compiler, machine, order)),
+        };
+        Ok(platform(
+            Ok(target),
+            compiler.map_err(|refusal| Refusal {
+                diagnostic: refusal.diagnostic.at(span),
+                ..refusal
+            }),
+        ))
+    }
+
+    /// An Apple clang other than the default comes with another Xcode.
+    fn compiler(&self, machine: &Machine, target: &Target, order: &Order) -> Part<Compiler> {
+        let chosen = compiler::choose(self.runners, machine, target, order);
+        let wanted = order
+            .compiler
+            .as_ref()
+            .filter(|wanted| wanted.family == Family::AppleClang && chosen.is_err());
+        let has_it = |xcode: &&Xcode| {
+            wanted.is_some_and(|wanted| {
+                wanted.accepts(&Request::new(Family::AppleClang, Some(&xcode.clang)))
+            })
+        };
+        let Some((xcode, wanted)) = Xcode::on(machine.image_name())
+            .filter(|_| wanted.is_some())
+            .find(has_it)
+            .zip(wanted)
+        else {
+            return chosen;
+        };
+        let unversioned = Order {
+            compiler: Some(Request {
+                version: None,
+                ..wanted.clone()
+            }),
+            ..order.clone()
+        };
+        let compiler = compiler::choose(self.runners, machine, target, &unversioned)?;
+        Ok(Compiler {
+            promised: wanted.clone(),
+            ..compiler.with_xcode(xcode)
+        })
+    }
+
+    fn with_xcode(&self, compiler: Compiler, machine: &Machine, order: &Order) -> Part<Compiler> {
+        let Some(wanted) = order.xcode.as_ref().filter(|_| order.installs) else {
+            return Ok(compiler);
+        };
+        let Some(xcode) = Xcode::choose(wanted, machine, self.runners)? else {
+            return Ok(compiler);
+        };
+        let compiler = compiler.with_xcode(xcode);
+        if compiler.name.family == Family::AppleClang && !compiler.promised.accepts(&compiler.name)
+        {
+            let fault = error(format!(
+                "Xcode {} has `{}`",
+                xcode.version,
+                compiler.name.short_name()
+            ))
+            .at(compiler.promised.span);
+            return Err(unavailable(
+                fault.help("write `apple-clang`: `xcode` gives the version"),
+            ));
         }
-    };
-    Ok(platform(target, compiler))
+        Ok(compiler)
+    }
 }
 
-fn check_systems(runner: &Runner, os: Os, order: &Order) -> Result<(), Refusal> {
+const WORKS_AS_ASKED: u8 = 5;
+
+fn rank(attempt: &Resolution, place: &Place, order: &Order) -> u8 {
+    let Ok(platform) = attempt else { return 0 };
+    let needs_repository = platform
+        .compiler
+        .as_ref()
+        .is_ok_and(|compiler| !compiler.source.repository.is_empty());
+    let wanted_arch = wanted_host_arch(order, place.release, false);
+    let has_own_processor = wanted_arch.is_none() || platform.machine.runner.arch() == wanted_arch;
+    match platform.obstacle() {
+        _ if needs_repository && !place.allows_repository => 1,
+        Some(_) if has_own_processor => 3,
+        Some(_) => 2,
+        None if has_own_processor => WORKS_AS_ASKED,
+        None => 4,
+    }
+}
+
+/// The processor that the runner should have. An SDK's tools, and a triple beside a label, move no job.
+fn wanted_host_arch(order: &Order, release: &Runner, is_label: bool) -> Option<&'static Arch> {
+    if order.sdk.is_some_and(|sdk| sdk.value.xcode.is_empty()) {
+        return None;
+    }
+    let of_triple = order
+        .triple
+        .as_ref()
+        .filter(|triple| !is_label && release.os.is_some_and(|os| os.name() == triple.os));
+    let of_msystem = order
+        .msystem
+        .and_then(|msystem| Arch::named(&msystem.value.arch))
+        .filter(|arch| !is_label && arch.name == "arm64");
+    order
+        .arch
+        .and_then(|node| Arch::named_on(&node.to_text(), release.os))
+        .or(of_triple.map(|triple| triple.arch))
+        .or(of_msystem)
+}
+
+/// The order with `latest`, `min` and `max` replaced in each possible way, the most wanted first.
+fn choices<'a>(order: &Order<'a>, places: &[Place]) -> Vec<Order<'a>> {
+    let mut compilers = Vec::new();
+    if let Some(wanted) = order
+        .compiler
+        .as_ref()
+        .filter(|_| order.wants_latest && order.installs)
+    {
+        let mut releases: Vec<Request> = places
+            .iter()
+            .flat_map(|place| releases_on(&place.machine, wanted.family))
+            .collect();
+        releases.sort_by_key(|release| std::cmp::Reverse(release.parsed_version()));
+        releases.dedup_by_key(|release| release.series());
+        compilers.extend(releases.iter().map(|release| {
+            Some(Request {
+                version: Some(release.series().into()),
+                ..wanted.clone()
+            })
+        }));
+    }
+    // Where no version is known, as in MSYS2, the default is the latest.
+    compilers.push(order.compiler.clone());
+
+    let all = || Standard::all(Language::Cxx, false).map(StandardWish::Exactly);
+    let standards: Vec<Option<Chosen<StandardWish>>> = match order.standard {
+        Some(Chosen {
+            value: StandardWish::Oldest,
+            span,
+        }) => all().map(|value| Some(Chosen { value, span })).collect(),
+        Some(Chosen {
+            value: StandardWish::Newest,
+            span,
+        }) => all()
+            .rev()
+            .map(|value| Some(Chosen { value, span }))
+            .collect(),
+        written => vec![written],
+    };
+    let toolkits: Vec<Option<Chosen<String>>> = match &order.cuda {
+        Some(Chosen { value, span }) if value == "latest" => CUDA_RELEASES
+            .iter()
+            .rev()
+            .map(|release| {
+                Some(Chosen {
+                    value: release.version.clone(),
+                    span: *span,
+                })
+            })
+            .collect(),
+        written => vec![written.clone()],
+    };
+    let mut choices = Vec::new();
+    for compiler in &compilers {
+        for cuda in &toolkits {
+            choices.extend(standards.iter().map(|&standard| Order {
+                compiler: compiler.clone(),
+                cuda: cuda.clone(),
+                standard,
+                ..order.clone()
+            }));
+        }
+    }
+    choices
+}
+
+/// The versions of a family that are known to be there.
+fn releases_on(machine: &Machine, family: Family) -> Vec<Request> {
+    let listed = machine.runner.compilers.iter().flatten().cloned();
+    let offered = offers(machine.image_name(), "").map(|offer| offer.compiler);
+    let of_xcodes = Xcode::on(machine.image_name())
+        .filter(|xcode| xcode.released)
+        .map(|xcode| Request::new(Family::AppleClang, Some(&xcode.clang)));
+    listed
+        .chain(offered)
+        .chain(of_xcodes)
+        .filter(|release| release.family == family && release.version.is_some())
+        .collect()
+}
+
+fn check_systems(runner: &Runner, os: Os, order: &Order) -> Part<()> {
+    let sdk_hosts = order.sdk.map(|sdk| &*sdk.value.hosts).unwrap_or_default();
     let needs = [
-        (
-            "container",
-            order.container.map(|node| node.span),
-            Os::Linux,
-        ),
+        ("container", order.container.map(|node| node.span), "linux"),
         (
             "msystem",
             order.msystem.map(|chosen| chosen.span),
-            Os::Windows,
+            "windows",
         ),
-        ("sdk", order.sdk.map(|chosen| chosen.span), Os::Macos),
+        ("sdk", order.sdk.map(|chosen| chosen.span), sdk_hosts),
     ];
-    for (key, span, needed) in needs {
-        if let Some(span) = span.filter(|_| os != needed) {
-            let fault = error(format!("`{key}` needs a {} runner", needed.title())).at(span);
+    for (key, span, systems) in needs {
+        if let Some(span) = span.filter(|_| !lists(systems, os.name())) {
+            let needed: Vec<&str> = systems
+                .split(',')
+                .filter_map(Os::named)
+                .map(Os::title)
+                .collect();
+            let fault = error(format!("`{key}` needs a {} runner", needed.join(" or "))).at(span);
             return Err(unavailable(fault.note(format!(
                 "`{}` runs {}",
                 runner.label,
@@ -202,7 +475,7 @@ fn check_systems(runner: &Runner, os: Os, order: &Order) -> Result<(), Refusal> 
         }
     }
     match order.container {
-        Some(container) if &*runner.label == "ubuntu-slim" => Err(unavailable(
+        Some(container) if runner.is_slim() => Err(unavailable(
             error("`ubuntu-slim` cannot start containers")
                 .at(container.span)
                 .help("use `ubuntu-24.04`"),

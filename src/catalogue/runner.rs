@@ -36,6 +36,7 @@ pub struct HostedRunner {
     end: String,
     successor: String,
     sibling: String,
+    pub evidence: String,
 }
 
 pub static HOSTED: LazyLock<Vec<HostedRunner>> =
@@ -105,6 +106,16 @@ impl Runner {
 
     pub fn arch(&self) -> Option<&'static Arch> {
         Arch::named(self.arch)
+    }
+
+    /// Whether it is GitHub's, and not a machine of the user's under any name.
+    pub fn is_hosted(&self) -> bool {
+        !self.image.is_empty() && self.custom_runs_on.is_none()
+    }
+
+    /// It is a container itself, with few tools.
+    pub fn is_slim(&self) -> bool {
+        &*self.label == "ubuntu-slim"
     }
 
     pub fn runs_on(&self) -> Value {

@@ -1,20 +1,39 @@
-//! Apple's platforms other than macOS.
+//! Systems that are built for from another.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Sdk {
-    Ios,
-    IosSimulator,
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+use super::table::records;
+
+/// A record of `sdks.txt`, which explains the fields.
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub struct Sdk {
+    pub name: String,
+    pub hosts: String,
+    pub os: String,
+    pub xcode: String,
+    pub cmake: String,
+    pub rust: String,
+    pub rust_arm64: String,
+    pub archs: String,
+    pub evidence: String,
 }
 
-impl Sdk {
-    pub const ALL: [Self; 2] = [Self::Ios, Self::IosSimulator];
+pub static SDKS: LazyLock<Vec<Sdk>> = LazyLock::new(|| records(include_str!("data/sdks.txt")));
 
-    pub fn name(self) -> &'static str {
-        ["ios", "ios-simulator"][self as usize]
+impl Sdk {
+    pub fn named(name: &str) -> Option<&'static Self> {
+        SDKS.iter().find(|sdk| sdk.name == name)
     }
 
-    /// As `xcrun --sdk` and CMake's sysroot take it.
-    pub fn xcode_name(self) -> &'static str {
-        ["iphoneos", "iphonesimulator"][self as usize]
+    /// Its `sdk` in `compilers.txt`. Apple's SDKs use the compilers of macOS.
+    pub fn shelf(&self) -> &str {
+        if self.xcode.is_empty() {
+            &self.name
+        } else {
+            ""
+        }
     }
 }

@@ -40,7 +40,7 @@ impl Os {
 }
 
 /// A record of `architectures.txt`, which explains the fields.
-#[derive(Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
 pub struct Arch {
     pub name: String,
     pub linux: String,
@@ -51,9 +51,11 @@ pub struct Arch {
     pub debian: String,
     pub qemu: String,
     pub msvc: String,
+    pub android: String,
     #[serde(rename = "macro")]
     pub c_macro: String,
-    spellings: String,
+    pub spellings: String,
+    pub evidence: String,
 }
 
 static ARCHITECTURES: LazyLock<Vec<Arch>> =
@@ -65,9 +67,11 @@ impl Arch {
     }
 
     pub fn named(name: &str) -> Option<&'static Self> {
-        Self::all()
-            .iter()
-            .find(|arch| arch.name.eq_ignore_ascii_case(name) || lists(&arch.spellings, name))
+        Self::all().iter().find(|arch| arch.is_called(name))
+    }
+
+    pub fn is_called(&self, name: &str) -> bool {
+        self.name.eq_ignore_ascii_case(name) || (!name.is_empty() && lists(&self.spellings, name))
     }
 
     /// macOS has no 32-bit x86, so there `x86` means Intel.
@@ -89,14 +93,14 @@ impl Arch {
         names.chain(
             Self::all()
                 .iter()
-                .flat_map(|arch| arch.spellings.split(',')),
+                .flat_map(|arch| arch.spellings.split_terminator(',')),
         )
     }
 
     /// What CMake reports on that system. `None` if the system does not run on it.
     pub fn processor(&self, os: Os) -> Option<&str> {
         match os {
-            Os::Linux => Some(&self.linux),
+            Os::Linux => Some(&*self.linux).filter(|name| !name.is_empty()),
             Os::Macos => matches!(&*self.name, "x86_64" | "arm64").then_some(&self.name),
             Os::Windows => self.windows.as_deref(),
         }
@@ -110,6 +114,9 @@ pub struct Msystem {
     pub arch: String,
     pub packages: String,
     pub families: String,
+    pub stdlib: String,
+    pub successor: String,
+    pub evidence: String,
 }
 
 pub static MSYSTEMS: LazyLock<Vec<Msystem>> =

@@ -22,3 +22,20 @@ pub fn lists(field: &str, word: &str) -> bool {
         .split(',')
         .any(|listed| listed.eq_ignore_ascii_case(word))
 }
+
+/// The same, where an entry may have one `*` that stands for anything.
+pub fn fits(field: &str, word: &str) -> bool {
+    field
+        .split(',')
+        .any(|pattern| match pattern.split_once('*') {
+            Some((start, end)) => word
+                .strip_prefix(start)
+                .is_some_and(|rest| rest.ends_with(end)),
+            None => pattern.eq_ignore_ascii_case(word),
+        })
+}
+
+/// The same as `lists`, where an empty field stands for everything.
+pub fn allows(field: &str, word: &str) -> bool {
+    field.is_empty() || lists(field, word)
+}

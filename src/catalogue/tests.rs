@@ -1,13 +1,28 @@
 //! Holds the data files against each other, and the docs against the table of facts.
 
+use std::collections::BTreeMap;
+
 use super::container::CONTAINERS;
-use super::facts::{FACTS, Fact, FactKind};
+use super::cross::CROSS_LIMITS;
+use super::cuda::CUDA_RELEASES;
+use super::evidence::Evidence;
+use super::facts::{Audience, FACTS, Fact, FactKind};
 use super::family::Family;
-use super::offer::{PackageSource, SHELVES, offers};
+use super::flags::LIBRARY_LIMITS;
+use super::image::{IMAGES, Image};
+use super::offer::{PackageSource, SHELVES, SOURCES, offers};
+use super::repository::Repository;
+use super::rocm::ROCM_RELEASES;
 use super::runner::Status;
 use super::runners::Runners;
-use super::system::{Arch, MSYSTEMS};
+use super::sanitizer::SANITIZERS;
+use super::sdk::{SDKS, Sdk};
+use super::standard::{SUPPORT, Standard};
+use super::system::{Arch, MSYSTEMS, Os};
+use super::table::fits;
+use super::table::records;
 use super::visual_studio::VisualStudio;
+use super::xcode::XCODES;
 use crate::config::Config;
 use crate::diagnostic::Diagnostics;
 use crate::expr::Version;
@@ -18,7 +33,7 @@ fn every_runner_refers_to_what_exists() {
     for runner in runners.all() {
         let label = &runner.label;
         assert!(
-            runner.arch().is_some() && offers(runner.image).next().is_some(),
+            runner.arch().is_some() && offers(runner.image, "").next().is_some(),
             "{label}"
         );
         assert_eq!(
@@ -50,13 +65,31 @@ fn every_runner_refers_to_what_exists() {
 }
 
 #[test]
-fn every_compiler_has_a_source_and_a_version() {
+fn every_record_refers_to_what_exists() {
+    let are_archs = |field: &str| {
+        field
+            .split_terminator(',')
+            .all(|name| ["*", "host", "universal"].contains(&name) || Arch::named(name).is_some())
+    };
+    let are_families = |field: &str| field.split(',').all(|name| Family::named(name).is_some());
+    let are_images = |field: &str| {
+        field
+            .split(',')
+            .all(|pattern| IMAGES.iter().any(|image| fits(pattern, &image.name)))
+    };
     for shelf in SHELVES.iter() {
         assert_eq!(
             PackageSource::of(&shelf.source, shelf.family).name,
             shelf.source,
-            "{}",
-            shelf.image
+            "{shelf:?}"
+        );
+        assert!(
+            are_images(&shelf.images) && are_archs(&shelf.targets),
+            "{shelf:?}"
+        );
+        assert!(
+            shelf.sdk.is_empty() || Sdk::named(&shelf.sdk).is_some(),
+            "{shelf:?}"
         );
         for version in shelf.versions.split(',').filter(|version| *version != "?") {
             assert!(Version::parse(version).is_some(), "{version}");
@@ -67,19 +100,62 @@ fn every_compiler_has_a_source_and_a_version() {
         }
     }
     assert!(
+        SOURCES.iter().all(|source| source.repository.is_empty()
+            || Repository::named(&source.repository).is_some())
+    );
+    assert!(
         CONTAINERS
             .iter()
-            .all(|stock| offers(&stock.image).next().is_some())
+            .all(|stock| Image::named(&stock.image).is_some())
     );
-    for msystem in MSYSTEMS.iter() {
-        assert!(
-            Arch::named(&msystem.arch).is_some()
-                && msystem
-                    .families
-                    .split(',')
-                    .all(|name| Family::named(name).is_some())
+    assert!(
+        MSYSTEMS
+            .iter()
+            .all(|msystem| are_archs(&msystem.arch) && are_families(&msystem.families))
+    );
+    assert!(
+        SDKS.iter().all(|sdk| are_archs(&sdk.archs)
+            && sdk.hosts.split(',').all(|name| Os::named(name).is_some()))
+    );
+    assert!(
+        XCODES
+            .iter()
+            .all(|xcode| are_images(&xcode.images) && Version::parse(&xcode.clang).is_some())
+    );
+    assert!(CROSS_LIMITS.iter().all(|limit| are_archs(&limit.archs)));
+    assert!(
+        SANITIZERS
+            .iter()
+            .all(|sanitizer| are_archs(&sanitizer.archs) && are_families(&sanitizer.families))
+    );
+    assert!(
+        CUDA_RELEASES
+            .iter()
+            .all(|release| Standard::parse(&release.std).is_some())
+    );
+    for support in SUPPORT.iter() {
+        assert_eq!(
+            Standard::parse(&support.standard).unwrap().name(),
+            support.standard
         );
+        assert!(are_families(&support.families) && Version::parse(&support.since).is_some());
     }
+}
+
+#[test]
+fn every_record_names_its_evidence() {
+    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("src/catalogue/data");
+    for path in std::fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| !path.ends_with("evidence.txt"))
+    {
+        for record in records::<BTreeMap<String, String>>(&std::fs::read_to_string(&path).unwrap())
+        {
+            assert!(Evidence::named(&record["evidence"]).is_some(), "{record:?}");
+        }
+    }
+    assert!(!LIBRARY_LIMITS.is_empty() && !ROCM_RELEASES.is_empty());
 }
 
 #[test]
@@ -89,6 +165,7 @@ fn the_docs_have_a_row_for_each_fact() {
             FactKind::Boolean => "Boolean",
             FactKind::Number => "Number",
             FactKind::ListOf(_) => "List",
+            FactKind::Table => "Table",
             _ => "Text",
         };
         format!(
@@ -101,7 +178,7 @@ fn the_docs_have_a_row_for_each_fact() {
     for is_common in [true, false] {
         let rows: String = FACTS
             .iter()
-            .filter(|fact| fact.is_common == is_common)
+            .filter(|fact| (fact.audience == Audience::Templates) == is_common)
             .map(row)
             .collect();
         assert!(

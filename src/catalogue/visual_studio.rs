@@ -10,11 +10,10 @@ use super::table::{lists, records};
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub struct VisualStudio {
-    version: String,
+    pub version: String,
     pub toolset: String,
-    pub msc_ver: String,
-    first_minor: u32,
-    last_minor: u32,
+    pub first_minor: u32,
+    pub last_minor: u32,
     names: String,
 }
 
@@ -26,6 +25,19 @@ fn major(version: &str) -> &str {
 }
 
 impl VisualStudio {
+    pub fn year(&self) -> &str {
+        self.names.split(',').next().unwrap_or_default()
+    }
+
+    /// The `_MSC_VER` of its last toolset that is known.
+    pub fn msc_ver(&self) -> u32 {
+        1900 + self
+            .toolset
+            .strip_prefix("14.")
+            .and_then(|minor| minor.parse().ok())
+            .unwrap_or(self.first_minor)
+    }
+
     /// The release whose major version this one has.
     pub fn with_major(version: &str) -> Option<&'static Self> {
         VISUAL_STUDIOS

@@ -1,7 +1,9 @@
 //! The values that a fact can have, where they are few.
 
 use super::family::Family;
+use super::sdk::SDKS;
 use super::system::{Arch, Os};
+use super::triple::OTHER_SYSTEMS;
 
 pub struct Vocabulary {
     pub values: Vec<&'static str>,
@@ -30,7 +32,8 @@ pub fn host_systems() -> Vocabulary {
 }
 
 pub fn target_systems() -> Vocabulary {
-    host_systems().and("ios")
+    let others = SDKS.iter().map(|sdk| &*sdk.os).chain(OTHER_SYSTEMS);
+    others.fold(host_systems(), Vocabulary::and)
 }
 
 pub fn architectures() -> Vocabulary {
@@ -45,8 +48,13 @@ pub fn target_architectures() -> Vocabulary {
 }
 
 pub fn processors() -> Vocabulary {
-    let on_each_system =
-        |arch: &'static Arch| [Os::Linux, Os::Macos, Os::Windows].map(|os| arch.processor(os));
+    let on_each_system = |arch: &'static Arch| {
+        [
+            arch.processor(Os::Linux).or(Some(&arch.name)),
+            arch.processor(Os::Macos),
+            arch.processor(Os::Windows),
+        ]
+    };
     Vocabulary {
         values: Arch::all()
             .iter()
@@ -58,7 +66,11 @@ pub fn processors() -> Vocabulary {
 }
 
 pub fn back_ends() -> Vocabulary {
-    let values = Arch::all().iter().map(|arch| &*arch.llvm).collect();
+    let values = Arch::all()
+        .iter()
+        .map(|arch| &*arch.llvm)
+        .filter(|name| !name.is_empty())
+        .collect();
     Vocabulary {
         values,
         respell: |name| Some(&Arch::named(name)?.llvm),
@@ -76,4 +88,5 @@ pub fn families() -> Vocabulary {
         values: Family::NAMES.into(),
         respell,
     }
+    .and(Family::Other.name())
 }

@@ -3,6 +3,7 @@
 use super::artifacts::Uploads;
 use super::subject::Subject;
 use super::{cores, machine, retired_runners};
+use crate::checks::msys2;
 use crate::template::pattern::Faults;
 use crate::workflow::file::AgingRunners;
 
@@ -20,6 +21,7 @@ impl Checks {
         retired_runners::check(subject, &mut self.aging_runners, faults);
         faults.extend(machine::check(subject));
         faults.extend(cores::check(subject));
+        faults.extend(msys2::check(subject));
         // A name with a hole in it would clash with others for that reason alone.
         if is_filled_in {
             faults.extend(self.uploads.check(subject));

@@ -46,11 +46,10 @@ fn not_a_label(
 
 /// `runs-on: ${{ matrix.os }}` ignores `arch`.
 fn other_runner(job: &TemplateJob, instance: &Instance) -> Option<Diagnostic> {
-    let actual = instance
-        .runner
-        .as_ref()
-        .filter(|_| job.uses.has(Context::Host) || job.uses.has(Context::Compiler))?;
-    let described = &instance.cell.resolution().as_ref().ok()?.runner;
+    let actual = instance.runner.as_ref().filter(|_| {
+        job.machine_reads.has(Context::Host) || job.machine_reads.has(Context::Compiler)
+    })?;
+    let described = &instance.cell.resolution().as_ref().ok()?.machine.runner;
     let is_twin = !actual.image.is_empty()
         && (actual.image, actual.arch()) == (described.image, described.arch());
     let title = "this job does not run on the runner that its facts describe";

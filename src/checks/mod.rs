@@ -4,5 +4,6 @@ pub mod all;
 pub mod artifacts;
 pub mod cores;
 pub mod machine;
+pub mod msys2;
 pub mod retired_runners;
 pub mod subject;

@@ -51,11 +51,9 @@ pub fn check(subject: &Subject, aging: &mut AgingRunners, faults: &mut Faults) {
             .into_iter()
             .filter(|runner| runner.status != Status::Live)
         {
-            let platform = cell
-                .resolution()
-                .as_ref()
-                .ok()
-                .filter(|platform| has_named_matrix && platform.runner.label == runner.label);
+            let platform = cell.resolution().as_ref().ok().filter(|platform| {
+                has_named_matrix && platform.machine.runner.label == runner.label
+            });
             let span = named_at(&cell.values, runner)
                 .or(platform.map(|platform| platform.span))
                 .unwrap_or(runs_on.span);

@@ -90,6 +90,12 @@ pub enum Command {
     Upgrade,
     /// Copy action versions that a bot changed in generated files back to the sources
     Adopt,
+    /// Show the runners and toolchains that can be had, where, and how far each has been tried
+    #[command(alias = "catalog")]
+    Catalogue {
+        /// Only the entries that mention this, such as `clang-18` or `cuda`
+        word: Option<String>,
+    },
     /// Print the JSON Schema for matrix.toml
     Schema,
     /// Print completions for a shell

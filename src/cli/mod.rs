@@ -23,6 +23,7 @@ use self::console::Console;
 use self::disk::Disk;
 use self::session::Session;
 use self::stop::Finished;
+use crate::commands::catalogue;
 use crate::config;
 
 /// Runs the command line of this process, as the `matrixgen` binary does.
@@ -68,6 +69,9 @@ pub fn run() -> u8 {
         Command::Init { action } => in_project(&|session| init::run(session, action.as_deref())),
         Command::Upgrade => in_project(&upgrade::run),
         Command::Adopt => in_project(&adopt::run),
+        Command::Catalogue { word } => console
+            .take(catalogue::write(word.as_deref()))
+            .and_then(|report| console.show(&report)),
         Command::Schema => console.data(format!("{:#}\n", config::schema()).as_bytes()),
         Command::Completions { shell } => console.data(&Arguments::completions(shell)),
     };

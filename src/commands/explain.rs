@@ -7,7 +7,9 @@ use crate::config::Declaration;
 use crate::diagnostic::{Diagnostics, Outcome, counted, error, printable};
 use crate::expr::{self, Context, Expr};
 use crate::markup::{ADDED, BOLD, REMOVED, columns, styled};
-use crate::matrix::{Cause, Cell, CellScope, Dropped, Expansion, Matrix, Reader, find_missing};
+use crate::matrix::{
+    Cause, Cell, CellScope, Dropped, Expansion, Matrix, Ranges, Reader, find_missing,
+};
 use crate::project::load::Project;
 use crate::project::render::Rendered;
 use crate::syntax::caseless::same_text;
@@ -152,8 +154,10 @@ impl Explainer<'_> {
 
     fn matrix(&self, declaration: &Declaration, terms: &[Term]) -> Option<String> {
         let catalogue = &self.rendered.catalogue;
+        let (declaration, ranges) = Ranges::expand(declaration, catalogue).ok()?;
+        let declaration = &declaration;
         let mut expansion =
-            Expansion::new(declaration, &self.project.config.rules, catalogue).ok()?;
+            Expansion::new(declaration, ranges, &self.project.config.rules, catalogue).ok()?;
         let matrix = self.rendered.matrices.0.get(&declaration.name)?.as_ref();
         let built = |position: usize| matrix?.cell_at(position);
         let matches = |cell: &Cell| terms.iter().all(|term| term.accepts(&term.value(cell)));
@@ -330,6 +334,7 @@ impl Explainer<'_> {
                 .find_map(|key| cell.values.find(key))
                 .map_or(platform.span, |node| node.span);
             let attributes = platform
+                .machine
                 .runner
                 .attributes
                 .keys()
@@ -339,8 +344,8 @@ impl Explainer<'_> {
                 .map(|fact| fact.name)
                 .chain(attributes)
             {
-                let value = platform
-                    .fact(context, name)
+                let value = CellScope::new(cell)
+                    .fact_value(platform, context, name)
                     .map_or("(not known)".to_owned(), |value| value.display());
                 rows.push(vec![
                     format!("{}.{name}", context.name()),

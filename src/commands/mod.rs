@@ -3,6 +3,7 @@
 //! Terminal reports carry colour codes, which `cli` strips where they are not wanted.
 
 pub mod adopt;
+pub mod catalogue;
 pub mod diff;
 pub mod explain;
 pub mod import;

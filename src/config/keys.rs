@@ -57,6 +57,16 @@ pub const TOP_LEVEL: &[Key] = &[
         "Your own runners, and corrections to hosted ones.",
     ),
     key(
+        "compilers",
+        Kind::Named(&Kind::Table(COMPILER)),
+        "Your own compilers, and corrections to known ones.",
+    ),
+    key(
+        "archs",
+        Kind::Named(&Kind::Table(ARCH)),
+        "Your own architectures, and corrections to known ones.",
+    ),
+    key(
         "allow-retired",
         TEXTS,
         "Retired or deprecated runner labels that may be used without a message.",
@@ -183,7 +193,103 @@ pub const RUNNER: &[Key] = &[
     key("price", Kind::Number, "Dollars per minute."),
 ];
 
-/// The keys of a cell that the catalogue reads.
+pub const COMPILER: &[Key] = &[
+    key(
+        "family",
+        Kind::Text,
+        "The known compiler whose flags and macros it has. Default: from its name.",
+    ),
+    key("version", Kind::Any, "Its version. Default: from its name."),
+    key("cc", Kind::Text, "The C compiler's command."),
+    key("cxx", Kind::Text, "The C++ compiler's command."),
+    key(
+        "packages",
+        TEXTS,
+        "What the system's package manager must install.",
+    ),
+    key(
+        "os",
+        TEXTS,
+        "The runners or systems that can have it. Default: all.",
+    ),
+];
+
+pub const ARCH: &[Key] = &[
+    key("spellings", TEXTS, "Its other names."),
+    key(
+        "processor",
+        Kind::Text,
+        "As CMake reports it. Default: its name.",
+    ),
+    key(
+        "debian",
+        Kind::Text,
+        "The prefix of Debian's cross compilers.",
+    ),
+    key(
+        "qemu",
+        Kind::Text,
+        "What follows `qemu-` in the emulator's name.",
+    ),
+    key(
+        "llvm",
+        Kind::Text,
+        "LLVM's back end. Without one, Clang cannot build for it.",
+    ),
+    key(
+        "rust",
+        Kind::Text,
+        "The start of its target triples. Default: its name.",
+    ),
+    key(
+        "abi",
+        Kind::Text,
+        "The end of its triple on Linux. Default: `gnu`.",
+    ),
+    key(
+        "macro",
+        Kind::Text,
+        "A macro that a compiler defines when it builds for it.",
+    ),
+];
+
+/// The keys of a cell that the catalogue reads if it recognises their values. Any other value stays plain.
+pub const TOOLCHAIN: &[Key] = &[
+    key(
+        "std",
+        Kind::Any,
+        "The standard: `20`, `gnu++20`, `c11`, `min`, `max`, or a range.",
+    ),
+    key("stdlib", Kind::Any, "`libstdc++` or `libc++`."),
+    key(
+        "sanitizer",
+        Kind::Any,
+        "Sanitizers, with commas between them, or `none`.",
+    ),
+    key(
+        "xcode",
+        Kind::Any,
+        "A version of Xcode, a major version, or `latest`.",
+    ),
+    key(
+        "cuda",
+        Kind::Any,
+        "A version of CUDA, `latest`, or a range.",
+    ),
+    key("rocm", Kind::Any, "A version of ROCm."),
+    key(
+        "gpu",
+        Kind::Any,
+        "GPUs to build for, such as `sm_90` or `gfx90a`, with commas between them.",
+    ),
+    key(
+        "target",
+        Kind::Any,
+        "A Rust or GNU triple, in place of `arch` and `sdk`.",
+    ),
+];
+
+/// The keys of a cell that the catalogue always reads.
 pub const CELL: &[Key] = &[
     key(
         "os",
@@ -198,7 +304,7 @@ pub const CELL: &[Key] = &[
     key(
         "compiler",
         Kind::Any,
-        "`gcc`, `clang`, `apple-clang`, `msvc` or `clang-cl`, with an optional `-VERSION`.",
+        "A compiler such as `gcc` or `msvc`, with an optional `-VERSION` or `-latest`; or a range.",
     ),
     key(
         "host",
@@ -211,7 +317,11 @@ pub const CELL: &[Key] = &[
         Kind::Any,
         "The MSYS2 environment whose compiler to use on Windows.",
     ),
-    key("sdk", Kind::Any, "`ios` or `ios-simulator`."),
+    key(
+        "sdk",
+        Kind::Any,
+        "The system to build for from another, such as `ios`, `android` or `mingw`.",
+    ),
     key(
         "install",
         Kind::Any,

@@ -9,7 +9,7 @@ mod schema;
 
 use std::rc::Rc;
 
-pub use self::declaration::{Declaration, Sample};
+pub use self::declaration::{Covered, Declaration, Sample};
 pub use self::rule::{Effect, Rule};
 pub use self::schema::schema;
 use crate::diagnostic::{Diagnostics, Outcome, error};
@@ -62,6 +62,12 @@ impl Config {
             config.allow_retired = diagnostics
                 .take(texts(labels, "a label").map(|_| labels.items().to_vec()))
                 .unwrap_or_default();
+        }
+        for (section, tables) in ["compilers", "archs"]
+            .into_iter()
+            .filter_map(|section| Some((section, written.get(section)?)))
+        {
+            tables.expect_map(&format!("`{section}`"))?;
         }
         if let Some(anchors) = written.get("anchors") {
             config.writes_everything_out =

@@ -11,11 +11,15 @@ pub fn schema() -> Json {
         .as_object_mut()
         .into_iter()
         .for_each(|all| all.extend(table(keys::TOP_LEVEL, false)));
-    schema["definitions"] = json!({ "values": table(keys::CELL, true) });
+    schema["definitions"] =
+        json!({ "values": table(keys::CELL.iter().chain(keys::TOOLCHAIN), true) });
     schema
 }
 
-fn table(keys: &[Key], is_open: bool) -> serde_json::Map<String, Json> {
+fn table<'a>(
+    keys: impl IntoIterator<Item = &'a Key>,
+    is_open: bool,
+) -> serde_json::Map<String, Json> {
     let property = |key: &Key| {
         let mut schema = of(&key.kind);
         schema["description"] = key.description.into();
@@ -23,7 +27,7 @@ fn table(keys: &[Key], is_open: bool) -> serde_json::Map<String, Json> {
     };
     let fields = [
         ("type", "object".into()),
-        ("properties", keys.iter().map(property).collect()),
+        ("properties", keys.into_iter().map(property).collect()),
         ("additionalProperties", is_open.into()),
     ];
     fields
@@ -48,8 +52,8 @@ fn of(kind: &Kind) -> Json {
         }
         // In this draft, a description beside a bare `$ref` would be ignored.
         Kind::Values => json!({ "allOf": [{ "$ref": "#/definitions/values" }] }),
-        Kind::Table(keys) => table(keys, false).into(),
-        Kind::OpenTable(keys) => table(keys, true).into(),
+        Kind::Table(keys) => table(*keys, false).into(),
+        Kind::OpenTable(keys) => table(*keys, true).into(),
         Kind::Named(item) => json!({ "type": "object", "additionalProperties": of(item) }),
     }
 }

@@ -55,7 +55,11 @@ impl<'a> JobFolder<'a> {
             let folded = cache.get_or_fold(binding.instance(), faults, |faults| {
                 let value =
                     fold_after(pattern, binding.scopes(Place::Job), &steps.left_out, faults)?;
-                without_empty_images(key, value)
+                let is_empty_default = &**key == "defaults"
+                    && value
+                        .get("run")
+                        .is_some_and(|run| run.as_map().is_some_and(|run| run.0.is_empty()));
+                without_empty_images(key, value).filter(|_| !is_empty_default)
             });
             fields
                 .0

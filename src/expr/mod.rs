@@ -23,7 +23,7 @@ pub use parse::is_name;
 #[cfg(any(test, fuzzing))]
 pub use parse::parse;
 pub use text::{FoldedText, Joiner, Text, parse_value, to_value};
-pub use version::Version;
+pub use version::{Bound, Version, is_below};
 
 #[cfg(test)]
 mod tests;

@@ -1,11 +1,11 @@
-//! Dotted versions, compared by component, and the ranges of `satisfies()`.
+//! Dotted versions, compared by component, and ranges of them.
 
 use std::cmp::Ordering;
 
 use super::ast::Comparison;
 use crate::diagnostic::{Outcome, error};
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Version(Vec<u64>);
 
 impl Version {
@@ -22,6 +22,10 @@ impl Version {
         self.0[0]
     }
 
+    pub fn minor(&self) -> Option<u64> {
+        self.0.get(1).copied()
+    }
+
     /// Only as many components count as `bound` has, so 12.10 equals 12 and is not greater.
     fn against(&self, bound: &Self) -> Ordering {
         let padded = self.0.iter().chain(std::iter::repeat(&0));
@@ -33,33 +37,59 @@ impl Version {
     }
 }
 
-pub(super) fn satisfies(version: &str, range: &str) -> Outcome<bool> {
-    let version = Version::parse(version).ok_or_else(|| {
-        error("`satisfies` needs a dotted version such as 12.4")
-            .note(format!("it was given '{version}'"))
-    })?;
-    let mut holds = true;
-    for clause in range.split(',').map(str::trim) {
-        let (sign, bound) =
-            clause.split_at(clause.find(|char| !"<>=!".contains(char)).unwrap_or(0));
-        let operator = if matches!(sign, "" | "=") {
-            Some(Comparison::Equal)
-        } else {
-            Comparison::named(sign)
+/// Whether the first version is the lower in the parts that both have. False unless both are versions.
+pub fn is_below(version: &str, other: &str) -> bool {
+    let both = Version::parse(version).zip(Version::parse(other));
+    both.is_some_and(|(version, other)| version < other && !other.starts_with(&version))
+}
+
+/// One comparison of a range, such as `>= 12.4`.
+#[derive(Clone, Debug)]
+pub struct Bound {
+    pub operator: Comparison,
+    pub version: Version,
+}
+
+impl Bound {
+    /// Comparisons joined by commas. `version` reads what follows each operator.
+    pub fn parse_all(range: &str, version: impl Fn(&str) -> Option<Version>) -> Option<Vec<Self>> {
+        let bound = |clause: &str| {
+            let (sign, rest) =
+                clause.split_at(clause.find(|char| !"<>=!".contains(char)).unwrap_or(0));
+            let operator = if matches!(sign, "" | "=") {
+                Comparison::Equal
+            } else {
+                Comparison::named(sign)?
+            };
+            Some(Self {
+                operator,
+                version: version(rest.trim())?,
+            })
         };
-        let (operator, bound) = operator.zip(Version::parse(bound)).ok_or_else(|| {
-            error(format!("`{range}` is not a version range"))
-                .help("write comparisons joined by commas: '>=12.4, <13'")
-        })?;
-        let order = version.against(&bound);
-        holds &= match operator {
+        range.split(',').map(str::trim).map(bound).collect()
+    }
+
+    pub fn allows(&self, version: &Version) -> bool {
+        let order = version.against(&self.version);
+        match self.operator {
             Comparison::Equal => order.is_eq(),
             Comparison::NotEqual => order.is_ne(),
             Comparison::Less => order.is_lt(),
             Comparison::LessOrEqual => order.is_le(),
             Comparison::Greater => order.is_gt(),
             Comparison::GreaterOrEqual => order.is_ge(),
-        };
+        }
     }
-    Ok(holds)
+}
+
+pub(super) fn satisfies(version: &str, range: &str) -> Outcome<bool> {
+    let version = Version::parse(version).ok_or_else(|| {
+        error("`satisfies` needs a dotted version such as 12.4")
+            .note(format!("it was given '{version}'"))
+    })?;
+    let bounds = Bound::parse_all(range, Version::parse).ok_or_else(|| {
+        error(format!("`{range}` is not a version range"))
+            .help("write comparisons joined by commas: '>=12.4, <13'")
+    })?;
+    Ok(bounds.iter().all(|bound| bound.allows(&version)))
 }

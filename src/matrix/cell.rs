@@ -4,9 +4,11 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+use super::ends::Ends;
 use super::product::Combination;
 use crate::catalogue::lookup::Catalogue;
-use crate::catalogue::platform::Resolution;
+use crate::catalogue::platform::{Failure, Resolution};
+use crate::catalogue::refusal::FailureKind;
 use crate::config::Rule;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::syntax::caseless::same_text;
@@ -24,6 +26,8 @@ pub struct Cell {
     catalogue: Rc<Catalogue>,
     /// Many projects never read a fact, so this waits until one is.
     resolution: OnceCell<Rc<Resolution>>,
+    /// Those of its matrix.
+    pub ends: Option<Rc<Ends>>,
     /// What a job adds to the values to say where it runs.
     placement: Option<Rc<[Entry]>>,
     /// The keys that rules wrote, in order.
@@ -50,6 +54,7 @@ impl Cell {
             catalogue: catalogue.clone(),
             resolution: OnceCell::new(),
             placement: None,
+            ends: None,
             written_by: Vec::new(),
             id,
             is_sampled: true,
@@ -84,6 +89,14 @@ impl Cell {
         })
     }
 
+    /// Why it cannot work, if the catalogue knows that.
+    pub fn obstacle(&self) -> Option<Failure> {
+        match self.resolution() {
+            Ok(platform) => platform.obstacle().cloned().map(Failure::from),
+            Err(failure) => (failure.kind == FailureKind::Unavailable).then(|| failure.clone()),
+        }
+    }
+
     /// The same cell, on the machine that it would have with these values too.
     pub fn placed(&self, additions: Vec<Entry>) -> Self {
         Self {
@@ -97,7 +110,7 @@ impl Cell {
     pub fn price(&self) -> f64 {
         // A cell whose `compiler` is a plain value still costs what its `os` does.
         let runner = match self.resolution() {
-            Ok(platform) => Some(&platform.runner),
+            Ok(platform) => Some(&platform.machine.runner),
             Err(_) => self
                 .values
                 .find("os")

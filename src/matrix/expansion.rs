@@ -3,11 +3,12 @@
 use std::rc::Rc;
 
 use super::cell::Cell;
+use super::ends::Ends;
 use super::product::Product;
+use super::ranges::Ranges;
 use super::rules;
 use crate::catalogue::lookup::Catalogue;
 use crate::catalogue::platform::Failure;
-use crate::catalogue::refusal::FailureKind;
 use crate::config::{Declaration, Rule};
 use crate::diagnostic::{Diagnostics, Outcome};
 use crate::expr::{self, Context};
@@ -20,6 +21,8 @@ pub struct Expansion<'a> {
     catalogue: &'a Rc<Catalogue>,
     top_level_rules: &'a [Rc<Rule>],
     has_expressions: bool,
+    pub ranges: Ranges,
+    ends: Rc<Ends>,
     /// Stands in until ids are assigned, without an allocation for each of a million cells.
     no_id: Rc<str>,
 }
@@ -61,8 +64,10 @@ impl Cause {
 }
 
 impl<'a> Expansion<'a> {
+    /// `declaration` and `ranges` are from [`Ranges::expand`].
     pub fn new(
-        declaration: &'a Declaration,
+        declaration: &'a Rc<Declaration>,
+        ranges: Ranges,
         top_level_rules: &'a [Rc<Rule>],
         catalogue: &'a Rc<Catalogue>,
     ) -> Outcome<Self> {
@@ -77,6 +82,8 @@ impl<'a> Expansion<'a> {
             catalogue,
             top_level_rules,
             has_expressions,
+            ranges,
+            ends: Rc::new(Ends::new(declaration, catalogue)),
             no_id: "".into(),
         })
     }
@@ -110,23 +117,22 @@ impl<'a> Expansion<'a> {
     ) -> Option<Result<Cell, Dropped>> {
         let mut combination = diagnostics.take(self.product.at(position))??;
         let excluded_by = combination.excluded_by;
-        for default in self.declaration.defaults.iter() {
-            if combination.values.find(&default.key).is_none() {
-                combination.values.0.push(default.clone());
-            }
-        }
+        combination.add_defaults(&self.declaration.defaults);
         let mut cell = Cell::new(position, combination, self.no_id.clone(), self.catalogue);
         cell.has_expressions = self.has_expressions;
         let dropped = |cell: Cell, cause: Cause| Some(Err(Dropped { cell, cause }));
+        cell.ends = Some(self.ends.clone());
+        let out_of_range = self.ranges.obstacle(&cell, excluded_by.is_some());
         if let Some(span) = excluded_by {
             return dropped(cell, Cause::Excluded(span));
         }
-        if self.declaration.skips_unavailable
-            && let Err(failure) = cell.resolution()
-            && failure.kind == FailureKind::Unavailable
-        {
-            let cause = Cause::Unavailable(Box::new(failure.clone()));
-            return dropped(cell, cause);
+        if let Some(failure) = out_of_range.or_else(|| {
+            self.declaration
+                .skips_unavailable
+                .then(|| cell.obstacle())
+                .flatten()
+        }) {
+            return dropped(cell, Cause::Unavailable(Box::new(failure)));
         }
         let settled = if self.has_expressions {
             rules::settle_values(&mut cell)

@@ -2,9 +2,11 @@
 
 mod cell;
 mod covering;
+mod ends;
 mod expansion;
 mod paths;
 mod product;
+mod ranges;
 mod rules;
 mod sample;
 mod scope;
@@ -31,6 +33,7 @@ pub use self::cell::Cell;
 pub use self::expansion::{Cause, Dropped, Expansion};
 pub use self::paths::{MissingPath, find_missing};
 pub use self::product::{Combination, filter_matches, native_cells};
+pub use self::ranges::Ranges;
 pub use self::scope::{CellScope, Reader};
 pub use self::slug::{shortened, slug};
 pub use self::versions::confused_versions;
@@ -66,10 +69,15 @@ impl Matrices {
         let mut matrices = IndexMap::default();
         for (name, declaration) in &config.matrices {
             let sound = declaration.as_ref().filter(|_| !broken.contains(&&**name));
-            let expansion = sound.and_then(|declaration| {
-                diagnostics.take(Expansion::new(declaration, &config.rules, catalogue))
-            });
-            let matrix = expansion.and_then(|mut expansion| {
+            let expanded = sound
+                .and_then(|declaration| diagnostics.take(Ranges::expand(declaration, catalogue)));
+            let matrix = expanded.and_then(|(declaration, ranges)| {
+                let mut expansion = diagnostics.take(Expansion::new(
+                    &declaration,
+                    ranges,
+                    &config.rules,
+                    catalogue,
+                ))?;
                 let matrix = Matrix::build(&mut expansion, lock, diagnostics)?;
                 for (span, warning) in expansion.product.effects() {
                     match warning {
@@ -126,6 +134,22 @@ impl Matrices {
 }
 
 impl Matrix {
+    /// Whether the catalogue puts a cell into a container.
+    pub fn has_placed_cell(&self) -> bool {
+        let container = |cell: &Rc<Cell>| {
+            Some(
+                cell.resolution()
+                    .as_ref()
+                    .ok()?
+                    .machine
+                    .container
+                    .as_ref()?
+                    .is_placed,
+            )
+        };
+        self.cells.iter().any(|cell| container(cell) == Some(true))
+    }
+
     /// All of them, if it has no sample.
     pub fn sampled_cells(&self) -> impl Iterator<Item = &Rc<Cell>> {
         self.cells.iter().filter(|cell| cell.is_sampled)
@@ -191,6 +215,13 @@ impl Matrix {
                 diagnostics.push(too_many_cells(declaration));
                 break;
             }
+        }
+        if diagnostics.error_count() == errors {
+            expansion
+                .ranges
+                .findings()
+                .into_iter()
+                .for_each(|finding| diagnostics.push(finding));
         }
         if diagnostics.error_count() > errors {
             return None;

@@ -53,6 +53,16 @@ pub struct Combination {
     pub excluded_by: Option<Span>,
 }
 
+impl Combination {
+    pub fn add_defaults(&mut self, defaults: &Map) {
+        for default in defaults.iter() {
+            if self.values.find(&default.key).is_none() {
+                self.values.0.push(default.clone());
+            }
+        }
+    }
+}
+
 impl<'a> Product<'a> {
     pub fn new(declaration: &'a Declaration) -> Outcome<Self> {
         let rows = || declaration.platforms.iter().filter_map(|row| row.as_map());

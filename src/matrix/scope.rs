@@ -3,10 +3,14 @@
 use std::rc::Rc;
 
 use super::Cell;
+use super::ends::Ends;
 use crate::catalogue::fact_checks::check_against_cell;
-use crate::catalogue::platform::Failure;
+use crate::catalogue::facts::{Audience, Fact};
+use crate::catalogue::platform::{Failure, Platform};
+use crate::catalogue::request::Request;
 use crate::diagnostic::{Outcome, error};
 use crate::expr::{self, Access, Context, Expr, Scope, Uses};
+use crate::syntax::caseless::same_text;
 use crate::syntax::tree::{Map, Value};
 
 #[derive(Clone, Copy)]
@@ -57,6 +61,24 @@ impl<'a> CellScope<'a> {
         })
     }
 
+    /// The platform's fact, or one that depends on the matrix too.
+    pub fn fact_value(&self, platform: &Platform, context: Context, name: &str) -> Outcome<Value> {
+        let is_end = |is_it: fn(&Ends, &Request) -> bool| {
+            let compiler = &platform.setup()?.compiler.name;
+            Ok(self
+                .cell
+                .ends
+                .as_ref()
+                .is_none_or(|ends| is_it(ends, compiler))
+                .into())
+        };
+        match context {
+            Context::Compiler if same_text(name, "oldest") => is_end(Ends::is_oldest),
+            Context::Compiler if same_text(name, "newest") => is_end(Ends::is_newest),
+            _ => platform.fact(context, name),
+        }
+    }
+
     fn fact(&self, context: Context, path: &[Access]) -> Outcome<Expr> {
         let [Access::Key(name), rest @ ..] = path else {
             return Err(error(format!(
@@ -64,12 +86,12 @@ impl<'a> CellScope<'a> {
                 context.name()
             )));
         };
-        // The `cuda` recipe reads this one, and also serves jobs of which the catalogue knows nothing.
-        let is_optional = context == Context::Compiler && &**name == "named-cxx";
-        if is_optional && self.cell.values.find("compiler").is_none() {
+        let is_optional =
+            Fact::named(context, name).is_some_and(|fact| fact.audience == Audience::AnyJob);
+        if is_optional && self.cell.resolution().is_err() {
             return Ok(Expr::NULL);
         }
-        let tolerates_missing_facts = is_optional || self.reader == Reader::TopLevelRule;
+        let tolerates_missing_facts = self.reader == Reader::TopLevelRule;
         let platform = match self.cell.resolution() {
             Ok(platform) => platform,
             Err(Failure {
@@ -79,9 +101,9 @@ impl<'a> CellScope<'a> {
             Err(_) if tolerates_missing_facts => return Ok(Expr::NULL),
             Err(failure) => return Err(failure.diagnostic.clone()),
         };
-        let is_lacking = platform.target.is_err()
-            || (context == Context::Compiler && platform.compiler.is_err());
-        match platform.fact(context, name) {
+        let is_lacking =
+            platform.target.is_err() || (context == Context::Compiler && platform.flags.is_err());
+        match self.fact_value(platform, context, name) {
             Err(_) if tolerates_missing_facts && is_lacking => Ok(Expr::NULL),
             fact => Ok(expr::parse_value(&fact?)?.access(rest)),
         }

@@ -10,11 +10,14 @@ use super::resources::Resources;
 use super::step::TemplateStep;
 use super::strategy::Strategy;
 use crate::catalogue::fact_paths::fact_path;
+use crate::catalogue::facts::{Audience, Fact};
 use crate::diagnostic::{Outcome, Severity, error};
 use crate::expr::{Access, Condition, Context, Expr, Uses};
+use crate::matrix::Matrix;
 use crate::ordered::IndexSet;
 use crate::syntax::source::{FileId, Span};
 use crate::syntax::tree::{Entry, Map, Node};
+use crate::workflow::step::RecipeName;
 
 /// The named ones take more than folding.
 pub enum Field {
@@ -49,6 +52,8 @@ pub struct TemplateJob<'a> {
     /// Whether the cell's `container` becomes the job's.
     pub takes_container: bool,
     pub uses: Uses,
+    /// The contexts in which it reads a fact that makes it follow its cell's machine.
+    pub machine_reads: Uses,
     /// Values that read something unknown. What folding makes of them would only echo that.
     pub faulty_reads: Vec<Span>,
     /// As `steps.*` does.
@@ -79,12 +84,8 @@ impl<'a> TemplateJob<'a> {
                 .and_then(|defaults| defaults.get("run")?.get("working-directory"))
                 .is_some()
         };
-        let inliner = Inliner::run(
-            resources,
-            steps,
-            [workflow, &written].iter().any(has_folder),
-            faults,
-        );
+        let has_default_folder = [workflow, &written].iter().any(has_folder);
+        let inliner = Inliner::run(resources, steps, has_default_folder, faults);
         recipe_files.extend(inliner.used_files);
         let condition = written
             .get("if")
@@ -138,13 +139,44 @@ impl<'a> TemplateJob<'a> {
             cores_readers: IndexSet::default(),
             takes_container: false,
             uses: Uses::NOTHING,
+            machine_reads: Uses::NOTHING,
             faulty_reads: Vec::new(),
             reads_all_steps: false,
             fields,
             written,
         };
         job.note_reads();
-        job.add_missing_fields();
+        job.takes_container = job.strategy.matrix.is_some()
+            && job.written.get("container").is_none()
+            && job.written.get("uses").is_none()
+            && (job.omits_runs_on() || job.reads_machine());
+        let is_placed =
+            job.takes_container && job.strategy.matrix.is_some_and(Matrix::has_placed_cell);
+        if is_placed
+            || job
+                .steps
+                .iter()
+                .any(|step| step.recipe == Some(RecipeName::BuiltIn("compiler".into())))
+        {
+            let call = Node::at(
+                Map(vec![Entry::new(
+                    "recipe",
+                    Node::at("container-basics", job.span),
+                )]),
+                job.span,
+            );
+            let basics = Inliner::run(resources, &[call], has_default_folder, faults).steps;
+            job.steps.splice(
+                ..0,
+                basics
+                    .into_iter()
+                    .map(|step| TemplateStep::compile(step, faults)),
+            );
+        }
+        job.add_missing_fields(is_placed);
+        if is_placed {
+            job.keep_bash_as_default_shell(workflow);
+        }
         if is_whole && job.strategy.matrix.is_none() && job.omits_runs_on() {
             faults.push(
                 error("this job has no `runs-on`")
@@ -160,7 +192,7 @@ impl<'a> TemplateJob<'a> {
     }
 
     pub fn reads_machine(&self) -> bool {
-        self.uses.meets(Uses::MACHINE)
+        self.machine_reads != Uses::NOTHING
     }
 
     pub fn omits_runs_on(&self) -> bool {
@@ -216,6 +248,11 @@ impl<'a> TemplateJob<'a> {
         let mut uses = Uses::NOTHING;
         self.each_expression(&mut |expr, _| uses = uses.and(expr.uses()));
         self.uses = uses;
+        let mut machine_reads = Uses::NOTHING;
+        self.each_expression(&mut |expr, _| {
+            expr.walk(&mut |part| machine_reads = machine_reads.and(machine_read(part)))
+        });
+        self.machine_reads = machine_reads;
         let values_read_cores = self
             .strategy
             .matrix
@@ -244,18 +281,48 @@ impl<'a> TemplateJob<'a> {
         self.name_reads_cell = reads_cell;
     }
 
+    /// A container's default shell is `sh`, and that of the runner which it stands in for is `bash -e`. See
+    /// `ScriptHandler.cs` in actions/runner.
+    fn keep_bash_as_default_shell(&mut self, workflow: &Map) {
+        let written_run = |owner: &Map| owner.get("defaults")?.get("run")?.as_map().cloned();
+        let mut run = written_run(&self.written).unwrap_or_default();
+        if run.get("shell").is_some()
+            || written_run(workflow).is_some_and(|run| run.get("shell").is_some())
+        {
+            return;
+        }
+        run.set(Entry::new(
+            "shell",
+            Node::at("${{ host.placed && 'bash -e {0}' || '' }}", self.span),
+        ));
+        let defaults = Node::new(Map::of([("run", run.into())]));
+        let field = Field::Other(Pattern::compile(
+            &defaults,
+            KeyRule::JOB.child("defaults"),
+            &mut Faults::new(),
+        ));
+        self.fields.retain(|(key, _)| &**key != "defaults");
+        let before_steps = self
+            .fields
+            .iter()
+            .position(|(_, field)| matches!(field, Field::Steps))
+            .unwrap_or(self.fields.len());
+        self.fields.insert(before_steps, ("defaults".into(), field));
+    }
+
     /// Makes room for the keys that expansion may add, where a person would write them.
-    fn add_missing_fields(&mut self) {
+    fn add_missing_fields(&mut self, is_placed: bool) {
         let has_containers = self.strategy.matrix.is_some_and(|matrix| {
             matrix
                 .cells
                 .iter()
                 .any(|cell| cell.values.find("container").is_some())
         });
-        self.takes_container = self.strategy.matrix.is_some()
-            && self.written.get("container").is_none()
-            && self.written.get("uses").is_none()
-            && (self.omits_runs_on() || self.reads_machine());
+        let container = if is_placed {
+            "host.container"
+        } else {
+            "matrix.container"
+        };
         let from_catalogue = |key: &str, read: &str| {
             let node = Node::at(format!("${{{{ {read} }}}}"), self.span);
             Field::Other(Pattern::compile(
@@ -275,8 +342,8 @@ impl<'a> TemplateJob<'a> {
             ),
             (
                 "container",
-                (self.takes_container && has_containers)
-                    .then(|| from_catalogue("container", "matrix.container")),
+                (self.takes_container && (has_containers || is_placed))
+                    .then(|| from_catalogue("container", container)),
             ),
         ];
         let mut next = 0;
@@ -293,6 +360,23 @@ impl<'a> TemplateJob<'a> {
                 (None, None) => {}
             }
         }
+    }
+}
+
+fn machine_read(expr: &Expr) -> Uses {
+    let Expr::Read(context, path) = expr else {
+        return Uses::NOTHING;
+    };
+    let fact = path
+        .first()
+        .and_then(Access::key)
+        .and_then(|name| Fact::named(*context, name));
+    let counts =
+        Uses::MACHINE.has(*context) && fact.is_none_or(|fact| fact.audience != Audience::AnyJob);
+    if counts {
+        Uses::of(&[*context])
+    } else {
+        Uses::NOTHING
     }
 }
 

@@ -1,22 +1,18 @@
-description: Installs those Debian packages that are missing.
+description: Installs Debian packages, unless they are all there.
 inputs:
   packages:
     description: Their names, separated by spaces.
     required: true
 runs:
   steps:
-    - name: Install ${{ inputs.packages }}
+    - name: "Install with apt: ${{ inputs.packages }}"
       shell: bash
       env:
         PACKAGES: ${{ inputs.packages }}
       run: |
-        command -v apt-get >/dev/null || { echo "There is no apt here, so these must be present: $PACKAGES"; exit 0; }
-        missing=()
-        for package in $PACKAGES; do
-          [ "$(dpkg-query -W -f "\${db:Status-Status}" "$package" 2>/dev/null)" = installed ] || missing+=("$package")
-        done
-        [ "${#missing[@]}" != 0 ] || exit 0
-        apt=(env DEBIAN_FRONTEND=noninteractive apt-get -o Acquire::Retries=3)
-        [ "$(id -u)" = 0 ] || apt=(sudo "${apt[@]}")
-        "${apt[@]}" update
-        "${apt[@]}" install -y --no-install-recommends "${missing[@]}"
+        command -v apt-get > /dev/null || { echo "There is no apt here, so these must be present: $PACKAGES"; exit; } #if host.package-manager != 'apt'
+        [ "$(id -u)" != 0 ] || sudo() { env "$@"; } #if !host.full-image && !host.bare
+        read -rd '' -a packages <<< "$PACKAGES" || true
+        dpkg --status "${packages[@]}" > /dev/null 2>&1 && exit
+        sudo apt-get update
+        sudo DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends "${packages[@]}"

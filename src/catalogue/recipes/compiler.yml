@@ -1,12 +1,15 @@
-description: Installs the cell's compiler, exports CC and CXX, and verifies its family, version and target.
+description: Installs the cell's compiler, verifies it with the cell's flags, and exports both.
 runs:
   steps:
-    - if: host.bare
-      recipe: apt-install
+    - if: compiler.repository
+      recipe: apt-repository
       with:
-        packages: ca-certificates cmake curl git make ninja-build pkg-config sudo
+        name: ${{ compiler.repository.name }}
+        line: ${{ compiler.repository.line }}
+        key-url: ${{ compiler.repository.key-url }}
+        key: ${{ compiler.repository.key }}
 
-    - if: compiler.installer == 'apt'
+    - if: compiler.packages && compiler.installer == 'apt'
       recipe: apt-install
       with:
         packages: ${{ compiler.packages }}
@@ -16,88 +19,150 @@ runs:
       with:
         packages: ${{ compiler.packages }}
 
-    - name: Install ${{ compiler.packages }}
-      if: compiler.installer == 'brew'
+    # The catalogue allows only plain names as packages, so they may stand in a script.
+    - if: compiler.installer == 'apk'
+      run: apk add --no-cache ${{ compiler.packages }}
+      shell: bash
+
+    - if: compiler.installer == 'dnf'
+      run: dnf install -y ${{ compiler.packages }}
+      shell: bash
+
+    - if: compiler.installer == 'pacman'
+      run: pacman -S --noconfirm --needed ${{ compiler.packages }}
+      shell: bash
+
+    - if: compiler.packages && compiler.installer == 'brew'
+      run: command -v ${{ compiler.cxx }} || brew install ${{ compiler.packages }}
+      shell: bash
+
+    - name: Install LLVM ${{ compiler.packages }}
+      if: compiler.installer == 'llvm-release'
+      shell: pwsh
+      env:
+        VERSION: ${{ compiler.packages }}
+        PLATFORM: ${{ host.arch == 'arm64' && 'woa64' || 'win64' }}
+      run: |
+        if ((clang -dumpversion) -eq $env:VERSION) { exit }
+        $release = "https://github.com/llvm/llvm-project/releases/download/llvmorg-$env:VERSION"
+        Invoke-WebRequest "$release/LLVM-$env:VERSION-$env:PLATFORM.exe" -OutFile "$env:RUNNER_TEMP\llvm.exe" -MaximumRetryCount 3
+        Add-Content $env:GITHUB_PATH "$env:RUNNER_TEMP\llvm\bin"
+        7z x -y "-o$env:RUNNER_TEMP\llvm" "$env:RUNNER_TEMP\llvm.exe"
+
+    - if: compiler.installer == 'emsdk' && host.bare
+      recipe: apt-install
+      with:
+        packages: bzip2 python3 xz-utils
+
+    - name: Install Emscripten ${{ compiler.packages }}
+      if: compiler.installer == 'emsdk'
       shell: bash
       env:
-        COMMAND: ${{ compiler.cxx }}
-        FORMULA: ${{ compiler.packages }}
-      run: command -v "$COMMAND" || brew install "$FORMULA"
+        VERSION: ${{ compiler.packages }}
+      run: |
+        git clone --depth 1 https://github.com/emscripten-core/emsdk "$RUNNER_TEMP/emsdk"
+        cd "$RUNNER_TEMP/emsdk"
+        ./emsdk install "$VERSION"
+        ./emsdk activate "$VERSION"
+        printf '%s\n' "$PWD/upstream/emscripten" "$PWD"/node/*/bin >> "$GITHUB_PATH"
+        echo "EMSDK=$PWD" >> "$GITHUB_ENV"
 
+    - name: Put Android's NDK on the PATH
+      if: compiler.installer == 'ndk'
+      shell: bash
+      run: echo "$ANDROID_NDK_ROOT/toolchains/llvm/prebuilt/linux-x86_64/bin" >> "$GITHUB_PATH"
+
+    - name: Put ${{ compiler.cxx }} on the PATH
+      if: compiler.root
+      shell: bash
+      env:
+        ROOT: ${{ compiler.root }}
+      run: |
+        echo "$ROOT/bin" >> "$GITHUB_PATH"
+        echo "LD_LIBRARY_PATH=$ROOT/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}" >> "$GITHUB_ENV"
+
+    - name: Select Xcode
+      if: compiler.developer-dir
+      shell: bash
+      run: echo "DEVELOPER_DIR=${{ compiler.developer-dir }}" >> "$GITHUB_ENV"
+
+    # CMake's default on Windows is Visual Studio's generator, which ignores CC and CXX.
     - name: Enter the Visual Studio environment
       if: compiler.vcvars
       shell: pwsh
       env:
         VCVARS: ${{ compiler.vcvars }}
       run: |
-        $vswhere = Join-Path ${env:ProgramFiles(x86)} 'Microsoft Visual Studio\Installer\vswhere.exe'
-        $installation = & $vswhere -latest -products '*' -property installationPath
-        if (-not $installation) { throw 'vswhere finds no Visual Studio.' }
-        $env:VCVARSALL = Join-Path $installation 'VC\Auxiliary\Build\vcvarsall.bat'
-        $lines = cmd /d /c 'call "%VCVARSALL%" %VCVARS% 1>&2 && set'
-        if ($LASTEXITCODE -or -not ($lines -match '^VCToolsVersion=')) { throw "vcvarsall $env:VCVARS failed." }
-        foreach ($line in $lines) {
-          $name, $value = $line -split '=', 2
-          if ($name -and $value -and $value -cne [Environment]::GetEnvironmentVariable($name)) {
-            Add-Content $env:GITHUB_ENV "$name=$value"
-          }
-        }
+        $vswhere = "${env:ProgramFiles(x86)}\Microsoft Visual Studio\Installer\vswhere.exe"
+        $env:VCVARSALL = "$(& $vswhere -latest -products * -property installationPath)\VC\Auxiliary\Build\vcvarsall.bat"
+        $before = cmd /d /c set
+        $after = cmd /d /c 'call "%VCVARSALL%" %VCVARS% 1>&2 && set'
+        if ($LASTEXITCODE -or -not ($after -match '^VCToolsVersion=')) { throw "vcvarsall $env:VCVARS failed." }
+        $after | Where-Object { $_ -cnotin $before } | Add-Content $env:GITHUB_ENV
+        Add-Content $env:GITHUB_ENV CMAKE_GENERATOR=Ninja
 
-    - name: Select ${{ compiler.family }} for ${{ target.arch }}
+    # Git Bash puts its own libstdc++-6.dll ahead of GITHUB_PATH: actions/runner-images#11102.
+    - name: Put the compiler's DLLs before Git's
+      if: host.os == 'windows' && !compiler.vcvars
       shell: bash
       env:
-        C_COMPILER: ${{ compiler.cc }}
-        CXX_COMPILER: ${{ compiler.cxx }}
-        TARGET_FLAGS: ${{ compiler.flags }}
-        TARGET_MACROS: ${{ target.macros }}
-        # clang-cl is Clang behind another command line, and reports itself so.
-        EXPECTED: ${{ compiler.family == 'clang-cl' && 'clang' || compiler.family }} ${{ compiler.version-pattern }}
+        CXX: ${{ compiler.cxx }}
       run: |
-        cd "$(mktemp -d)"
-        fail() { echo "::error::$*"; exit 1; }
-        printf '%s\n' '#if defined(__apple_build_version__)' 'this_is apple-clang __clang_major__' \
-          '#elif defined(__clang__)' 'this_is clang __clang_major__' '#elif defined(_MSC_VER)' 'this_is msvc _MSC_VER' \
-          '#elif defined(__GNUC__)' 'this_is gcc __GNUC__' '#endif' | tee identity.c > identity.cpp
-        printf '%s\n' '#if defined(_M_ARM64)' '#define __aarch64__ 1' '#elif defined(_M_X64)' '#define __x86_64__ 1' \
-          '#elif defined(_M_IX86)' '#define __i386__ 1' '#endif' "#if !(${TARGET_MACROS// / || })" \
-          '#error This compiler builds for another processor.' '#endif' 'int main(void) { return 0; }' | tee target.c > target.cpp
-        ${{ target.sdk && format('TARGET_FLAGS="$TARGET_FLAGS -isysroot $(xcrun --sdk {0} --show-sdk-path)"
-        ', target.sdk) || '' }}read -ra flags <<< "$TARGET_FLAGS"
-        select_compiler() {
-          local command=$2 found
-          command -v "$command" >/dev/null || command=${command%-[0-9]*}
-          command -v "$command" || fail "$2 is not on the PATH."
-          found=$("$command" -E "identity.$3" | tr -d '\r' | sed -n 's/^ *this_is  *//p')
-          # shellcheck disable=SC2053
-          [[ $found == $EXPECTED ]] || fail "$command is ${found:-an unknown compiler}, but this job is for $EXPECTED."
-          "$command" "${flags[@]}" "target.$3" || fail "$command cannot build for this job's target."
-          echo "$1=$command${TARGET_FLAGS:+ $TARGET_FLAGS}" >> "$GITHUB_ENV"
-        }
-        select_compiler CC "$C_COMPILER" c
-        select_compiler CXX "$CXX_COMPILER" cpp
+        { cat "${BASH_ENV:-/dev/null}"; echo; echo "PATH='$(dirname "$(command -v "$CXX")")':\$PATH"; } > "$RUNNER_TEMP/compiler.new"
+        mv "$RUNNER_TEMP/compiler.new" "$RUNNER_TEMP/compiler.sh"
+        printf '%s\n' "BASH_ENV=$RUNNER_TEMP/compiler.sh" CMAKE_GENERATOR=Ninja >> "$GITHUB_ENV"
 
-    # CMake's default on Windows is Visual Studio's generator, which ignores CC and CXX.
-    - name: Have CMake use that compiler
-      if: host.os == 'windows'
-      shell: bash
-      run: echo CMAKE_GENERATOR=Ninja >> "$GITHUB_ENV"
-
-    - name: Tell CMake the architectures
-      if: host.os == 'macos' && compiler.flags
+    - name: Select the compiler ${{ compiler.cxx }}
       shell: bash
       env:
-        ARCHITECTURES: ${{ target.osx-architectures }}
-      run: echo "CMAKE_OSX_ARCHITECTURES=$ARCHITECTURES" >> "$GITHUB_ENV"
+        CC: ${{ compiler.cc }}
+        CXX: ${{ compiler.cxx }}
+        EXPECTED: ${{ compiler.check }}
+        SDK: ${{ target.sdk }}
+        TARGET_FLAGS: ${{ compiler.flags }}
+        CELL_CFLAGS: ${{ compiler.cflags }}
+        CELL_CXXFLAGS: ${{ compiler.cxxflags }}
+        CELL_LDFLAGS: ${{ compiler.ldflags }}
+        EXPORTS: ${{ compiler.exports }}
+      run: |
+        # shellcheck disable=SC2086 #if compiler.cflags || compiler.cxxflags
+        cd "$(mktemp -d)"
+        tee probe.c > probe.cpp << END
+        #if !($EXPECTED)
+        #error This is not the compiler that the job names.
+        #elif __cplusplus >= 201103L
+        #include <chrono>
+        #include <numeric>
+        #endif
+        int main(void) { return 0; }
+        END
+        command -v "$CXX" || { CC=${CC%-[0-9]*}; CXX=${CXX%-[0-9]*}; } #if compiler.provided
+        TARGET_FLAGS+=${SDK:+ -isysroot $(xcrun --sdk "$SDK" --show-sdk-path)} #if target.sdk
+        CC+=${TARGET_FLAGS:+ $TARGET_FLAGS} #if compiler.flags
+        CXX+=${TARGET_FLAGS:+ $TARGET_FLAGS} #if compiler.flags
+        $CC${{ anyCell(compiler.cflags) && ' $CELL_CFLAGS' || '' }} probe.c${{ anyCell(compiler.ldflags) && ' $CELL_LDFLAGS' || '' }}
+        $CXX${{ anyCell(compiler.cxxflags) && ' $CELL_CXXFLAGS' || '' }} probe.cpp${{ anyCell(compiler.ldflags) && ' $CELL_LDFLAGS' || '' }}
+        {
+          echo "CC=$CC"
+          echo "CXX=$CXX"
+          echo "CFLAGS=${CFLAGS:+$CFLAGS }$CELL_CFLAGS" #if compiler.cflags
+          echo "CXXFLAGS=${CXXFLAGS:+$CXXFLAGS }$CELL_CXXFLAGS" #if compiler.cxxflags
+          echo "LDFLAGS=${LDFLAGS:+$LDFLAGS }$CELL_LDFLAGS" #if compiler.ldflags
+          echo "$EXPORTS" #if compiler.exports
+        } >> "$GITHUB_ENV"
+
+    - name: Show Wine the compiler's DLLs
+      if: target.launcher == 'wine'
+      shell: bash
+      run: |
+        folder_of() { dirname "$($CXX "-print-file-name=$1")"; }
+        printf '%s\n' "WINEPATH=$(folder_of libstdc++-6.dll);$(folder_of libwinpthread-1.dll)" WINEDEBUG=-all >> "$GITHUB_ENV"
 
     - name: Tell CMake the target
-      if: target.cross
+      if: compiler.toolchain-file
       shell: bash
       env:
-        TOOLCHAIN: |
-          set(CMAKE_SYSTEM_NAME ${{ case(target.os == 'linux', 'Linux', target.os == 'macos', 'Darwin', target.os == 'ios', 'iOS', 'Windows') }})
-          set(CMAKE_SYSTEM_PROCESSOR ${{ target.arch == 'universal' && host.arch || target.processor }})${{ target.sdk && format('
-          set(CMAKE_OSX_SYSROOT {0})', target.sdk) || '' }}${{ target.launcher && format('
-          set(CMAKE_CROSSCOMPILING_EMULATOR {0})', target.launcher) || '' }}
+        TOOLCHAIN: ${{ compiler.toolchain-file }}
       run: |
         echo "$TOOLCHAIN" > "$RUNNER_TEMP/toolchain.cmake"
         echo "CMAKE_TOOLCHAIN_FILE=$RUNNER_TEMP/toolchain.cmake" >> "$GITHUB_ENV"

@@ -48,7 +48,7 @@ runs:
         printf '%s\n' '#define CL_TARGET_OPENCL_VERSION 120' '#include <CL/cl.h>' \
           'int main(void) { cl_uint n; return clGetPlatformIDs(0, 0, &n); }' > probe.c
         cat > CMakeLists.txt <<'END'
-        cmake_minimum_required(VERSION 3.10)
+        cmake_minimum_required(VERSION 3.12)
         project(probe C)
         find_package(OpenCL REQUIRED)
         file(WRITE "${CMAKE_BINARY_DIR}/found" "${OpenCL_INCLUDE_DIR}\n${OpenCL_LIBRARY}\n")

@@ -273,7 +273,7 @@ fn expected_cells(
                 .collect());
             let (old_place, new_place) = (catalogue.resolve(cell), catalogue.resolve(&new));
             let loses_compiler = match &*new_place {
-                Ok(platform) => release.has(&platform.runner),
+                Ok(platform) => release.has(&platform.machine.runner),
                 Err(failure) => failure.kind == FailureKind::Unavailable,
             };
             if let Some((old, compiler)) = old_place
@@ -283,8 +283,8 @@ fn expected_cells(
                 .zip(cell.find("compiler"))
                 .filter(|_| loses_compiler)
             {
-                let (compiler, successor) = (compiler.display(), old.runner.successor);
-                if !old.runner.image.starts_with("ubuntu-") {
+                let (compiler, successor) = (compiler.display(), old.machine.runner.successor);
+                if !old.machine.runner.image.starts_with("ubuntu-") {
                     return Err(format!(
                         "`{successor}` cannot install `{compiler}`; choose another compiler"
                     ));
@@ -294,7 +294,7 @@ fn expected_cells(
                         "`{successor}` cannot install `{compiler}`, and a job with its own `runs-on` takes no container from its cell"
                     ));
                 }
-                let image = format!("ubuntu:{}", old.runner.version);
+                let image = format!("ubuntu:{}", old.machine.runner.version);
                 notes.extend(
                     Some(format!("{compiler} now runs in the container {image}"))
                         .filter(|line| !notes.contains(line)),

@@ -92,7 +92,10 @@ pub fn canonical_values(values: &Map, catalogue: &Catalogue) -> Value {
         .collect());
     if let Ok(platform) = &*catalogue.resolve(&placing) {
         values.0.retain(|entry| placing.get(&entry.key).is_none());
-        values.set(Entry::new("os", Node::new(platform.runner.label.clone())));
+        values.set(Entry::new(
+            "os",
+            Node::new(platform.machine.runner.label.clone()),
+        ));
         values.set(Entry::new(
             "arch",
             Node::new(

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::relabel::Release;
-use crate::catalogue::facts::{FACTS, Fact};
+use crate::catalogue::facts::{Audience, FACTS, Fact};
 use crate::ordered::{IndexMap, IndexSet};
 use crate::syntax::tree::Value;
 use crate::workflow::inventory::Check;
@@ -44,7 +44,10 @@ impl Renaming {
             if !compared_platforms.insert((old.toolchain(), new.toolchain())) {
                 continue;
             }
-            for &Fact { context, name, .. } in FACTS.iter().filter(|fact| fact.is_common) {
+            for &Fact { context, name, .. } in FACTS
+                .iter()
+                .filter(|fact| fact.audience == Audience::Templates)
+            {
                 if let (Ok(old @ (Value::Text(_) | Value::Number(_))), Ok(new)) =
                     (old.fact(context, name), new.fact(context, name))
                 {

@@ -21,63 +21,43 @@ jobs:
     name: llvm (gcc, ubuntu-24.04, gcc)
     runs-on: ubuntu-24.04
     steps:
-      - name: Install g++
+      - &select-the-compiler-gxx
+        name: Select the compiler g++
         shell: bash
         env:
-          PACKAGES: g++
-        run: |
-          command -v apt-get >/dev/null || { echo "There is no apt here, so these must be present: $PACKAGES"; exit 0; }
-          missing=()
-          for package in $PACKAGES; do
-            [ "$(dpkg-query -W -f "\${db:Status-Status}" "$package" 2>/dev/null)" = installed ] || missing+=("$package")
-          done
-          [ "${#missing[@]}" != 0 ] || exit 0
-          apt=(env DEBIAN_FRONTEND=noninteractive apt-get -o Acquire::Retries=3)
-          [ "$(id -u)" = 0 ] || apt=(sudo "${apt[@]}")
-          "${apt[@]}" update
-          "${apt[@]}" install -y --no-install-recommends "${missing[@]}"
-      - name: Select gcc for x86_64
-        shell: bash
-        env:
-          C_COMPILER: gcc
-          CXX_COMPILER: g++
-          TARGET_FLAGS: ''
-          TARGET_MACROS: __x86_64__
-          EXPECTED: gcc 13
-        run: |
+          CC: gcc
+          CXX: g++
+          EXPECTED: __GNUC__ && !__clang__
+        run: &select-the-compiler-script |
           cd "$(mktemp -d)"
-          fail() { echo "::error::$*"; exit 1; }
-          printf '%s\n' '#if defined(__apple_build_version__)' 'this_is apple-clang __clang_major__' \
-            '#elif defined(__clang__)' 'this_is clang __clang_major__' '#elif defined(_MSC_VER)' 'this_is msvc _MSC_VER' \
-            '#elif defined(__GNUC__)' 'this_is gcc __GNUC__' '#endif' | tee identity.c > identity.cpp
-          printf '%s\n' '#if defined(_M_ARM64)' '#define __aarch64__ 1' '#elif defined(_M_X64)' '#define __x86_64__ 1' \
-            '#elif defined(_M_IX86)' '#define __i386__ 1' '#endif' "#if !(${TARGET_MACROS// / || })" \
-            '#error This compiler builds for another processor.' '#endif' 'int main(void) { return 0; }' | tee target.c > target.cpp
-          read -ra flags <<< "$TARGET_FLAGS"
-          select_compiler() {
-            local command=$2 found
-            command -v "$command" >/dev/null || command=${command%-[0-9]*}
-            command -v "$command" || fail "$2 is not on the PATH."
-            found=$("$command" -E "identity.$3" | tr -d '\r' | sed -n 's/^ *this_is  *//p')
-            # shellcheck disable=SC2053
-            [[ $found == $EXPECTED ]] || fail "$command is ${found:-an unknown compiler}, but this job is for $EXPECTED."
-            "$command" "${flags[@]}" "target.$3" || fail "$command cannot build for this job's target."
-            echo "$1=$command${TARGET_FLAGS:+ $TARGET_FLAGS}" >> "$GITHUB_ENV"
-          }
-          select_compiler CC "$C_COMPILER" c
-          select_compiler CXX "$CXX_COMPILER" cpp
+          tee probe.c > probe.cpp << END
+          #if !($EXPECTED)
+          #error This is not the compiler that the job names.
+          #elif __cplusplus >= 201103L
+          #include <chrono>
+          #include <numeric>
+          #endif
+          int main(void) { return 0; }
+          END
+          $CC probe.c
+          $CXX probe.cpp
+          {
+            echo "CC=$CC"
+            echo "CXX=$CXX"
+          } >> "$GITHUB_ENV"
       - id: cache
         uses: actions/cache@v6
         with:
           path: llvm.tar
-          key: llvm-gcc-af1fb74112296510
+          key: llvm-gcc-40b2eadba59b48d3
       - if: steps.cache.outputs.cache-hit != 'true'
         uses: actions/checkout@v7
         with:
           repository: llvm/llvm-project
           ref: ${{ env.LLVM_REF }}
           persist-credentials: false
-      - name: Build LLVM
+      - &build-llvm
+        name: Build LLVM
         if: steps.cache.outputs.cache-hit != 'true'
         run: |
           cmake -S llvm -B build -DCMAKE_BUILD_TYPE=Release -DCMAKE_INSTALL_PREFIX=prebuilt \
@@ -87,7 +67,7 @@ jobs:
           tar -cf llvm.tar prebuilt
       - uses: actions/upload-artifact@v7
         with:
-          name: llvm-af1fb74112296510
+          name: llvm-40b2eadba59b48d3
           path: llvm.tar
 
   llvm-clang-11:
@@ -95,103 +75,65 @@ jobs:
     runs-on: ubuntu-24.04
     container: ubuntu:20.04
     steps:
-      - name: Install python3
+      - &install-the-basics-with-apt
+        name: Install the basics with apt
+        shell: sh
+        env:
+          DEBIAN_FRONTEND: noninteractive
+        run: |
+          apt-get update
+          apt-get install -y --no-install-recommends ca-certificates cmake curl git gnupg make ninja-build pkg-config sudo
+          git config --system --add safe.directory "$GITHUB_WORKSPACE"
+      - &install-a-cmake-that-is-new-enough
+        name: Install a CMake that is new enough
+        shell: sh
+        env:
+          DEBIAN_FRONTEND: noninteractive
+        run: |
+          apt-get install -y --no-install-recommends python3-venv
+          python3 -m venv /opt/cmake
+          /opt/cmake/bin/pip install --upgrade pip
+          /opt/cmake/bin/pip install --only-binary :all: 'cmake >= 3.21, < 4'
+          ln -sf /opt/cmake/bin/cmake /opt/cmake/bin/ctest /opt/cmake/bin/cpack /usr/local/bin
+      - &install-with-apt-python3-ubuntu-20-04
+        name: 'Install with apt: python3'
         shell: bash
         env:
           PACKAGES: python3
-        run: |
-          command -v apt-get >/dev/null || { echo "There is no apt here, so these must be present: $PACKAGES"; exit 0; }
-          missing=()
-          for package in $PACKAGES; do
-            [ "$(dpkg-query -W -f "\${db:Status-Status}" "$package" 2>/dev/null)" = installed ] || missing+=("$package")
-          done
-          [ "${#missing[@]}" != 0 ] || exit 0
-          apt=(env DEBIAN_FRONTEND=noninteractive apt-get -o Acquire::Retries=3)
-          [ "$(id -u)" = 0 ] || apt=(sudo "${apt[@]}")
-          "${apt[@]}" update
-          "${apt[@]}" install -y --no-install-recommends "${missing[@]}"
-      - name: Install ca-certificates cmake curl git make ninja-build pkg-config sudo
+        run: &install-with-apt-script |
+          read -rd '' -a packages <<< "$PACKAGES" || true
+          dpkg --status "${packages[@]}" > /dev/null 2>&1 && exit
+          sudo apt-get update
+          sudo DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends "${packages[@]}"
+      - &install-with-apt-clang-11-clang-tools-11-llvm-11
+        name: 'Install with apt: clang-11 clang-tools-11 llvm-11'
         shell: bash
         env:
-          PACKAGES: ca-certificates cmake curl git make ninja-build pkg-config sudo
-        run: |
-          command -v apt-get >/dev/null || { echo "There is no apt here, so these must be present: $PACKAGES"; exit 0; }
-          missing=()
-          for package in $PACKAGES; do
-            [ "$(dpkg-query -W -f "\${db:Status-Status}" "$package" 2>/dev/null)" = installed ] || missing+=("$package")
-          done
-          [ "${#missing[@]}" != 0 ] || exit 0
-          apt=(env DEBIAN_FRONTEND=noninteractive apt-get -o Acquire::Retries=3)
-          [ "$(id -u)" = 0 ] || apt=(sudo "${apt[@]}")
-          "${apt[@]}" update
-          "${apt[@]}" install -y --no-install-recommends "${missing[@]}"
-      - name: Install clang-11
+          PACKAGES: clang-11 clang-tools-11 llvm-11
+        run: *install-with-apt-script
+      - &select-the-compiler-clangxx-11
+        name: Select the compiler clang++-11
         shell: bash
         env:
-          PACKAGES: clang-11
-        run: |
-          command -v apt-get >/dev/null || { echo "There is no apt here, so these must be present: $PACKAGES"; exit 0; }
-          missing=()
-          for package in $PACKAGES; do
-            [ "$(dpkg-query -W -f "\${db:Status-Status}" "$package" 2>/dev/null)" = installed ] || missing+=("$package")
-          done
-          [ "${#missing[@]}" != 0 ] || exit 0
-          apt=(env DEBIAN_FRONTEND=noninteractive apt-get -o Acquire::Retries=3)
-          [ "$(id -u)" = 0 ] || apt=(sudo "${apt[@]}")
-          "${apt[@]}" update
-          "${apt[@]}" install -y --no-install-recommends "${missing[@]}"
-      - name: Select clang for x86_64
-        shell: bash
-        env:
-          C_COMPILER: clang-11
-          CXX_COMPILER: clang++-11
-          TARGET_FLAGS: ''
-          TARGET_MACROS: __x86_64__
-          EXPECTED: clang 11
-        run: |
-          cd "$(mktemp -d)"
-          fail() { echo "::error::$*"; exit 1; }
-          printf '%s\n' '#if defined(__apple_build_version__)' 'this_is apple-clang __clang_major__' \
-            '#elif defined(__clang__)' 'this_is clang __clang_major__' '#elif defined(_MSC_VER)' 'this_is msvc _MSC_VER' \
-            '#elif defined(__GNUC__)' 'this_is gcc __GNUC__' '#endif' | tee identity.c > identity.cpp
-          printf '%s\n' '#if defined(_M_ARM64)' '#define __aarch64__ 1' '#elif defined(_M_X64)' '#define __x86_64__ 1' \
-            '#elif defined(_M_IX86)' '#define __i386__ 1' '#endif' "#if !(${TARGET_MACROS// / || })" \
-            '#error This compiler builds for another processor.' '#endif' 'int main(void) { return 0; }' | tee target.c > target.cpp
-          read -ra flags <<< "$TARGET_FLAGS"
-          select_compiler() {
-            local command=$2 found
-            command -v "$command" >/dev/null || command=${command%-[0-9]*}
-            command -v "$command" || fail "$2 is not on the PATH."
-            found=$("$command" -E "identity.$3" | tr -d '\r' | sed -n 's/^ *this_is  *//p')
-            # shellcheck disable=SC2053
-            [[ $found == $EXPECTED ]] || fail "$command is ${found:-an unknown compiler}, but this job is for $EXPECTED."
-            "$command" "${flags[@]}" "target.$3" || fail "$command cannot build for this job's target."
-            echo "$1=$command${TARGET_FLAGS:+ $TARGET_FLAGS}" >> "$GITHUB_ENV"
-          }
-          select_compiler CC "$C_COMPILER" c
-          select_compiler CXX "$CXX_COMPILER" cpp
+          CC: clang-11
+          CXX: clang++-11
+          EXPECTED: __clang_major__ == 11
+        run: *select-the-compiler-script
       - id: cache
         uses: actions/cache@v6
         with:
           path: llvm.tar
-          key: llvm-clang-11-93da1d564608f6df
+          key: llvm-clang-11-cb963de143b2a555
       - if: steps.cache.outputs.cache-hit != 'true'
         uses: actions/checkout@v7
         with:
           repository: llvm/llvm-project
           ref: ${{ env.LLVM_REF }}
           persist-credentials: false
-      - name: Build LLVM
-        if: steps.cache.outputs.cache-hit != 'true'
-        run: |
-          cmake -S llvm -B build -DCMAKE_BUILD_TYPE=Release -DCMAKE_INSTALL_PREFIX=prebuilt \
-            -DLLVM_TARGETS_TO_BUILD=X86 -DLLVM_HOST_TRIPLE=x86_64-unknown-linux-gnu \
-            -DLLVM_ABI_BREAKING_CHECKS=WITH_ASSERTS -DLLVM_ENABLE_ASSERTIONS=ON
-          cmake --build build --target install --parallel "$(nproc)"
-          tar -cf llvm.tar prebuilt
+      - *build-llvm
       - uses: actions/upload-artifact@v7
         with:
-          name: llvm-93da1d564608f6df
+          name: llvm-cb963de143b2a555
           path: llvm.tar
 
   llvm-arm64:
@@ -199,81 +141,21 @@ jobs:
     runs-on: ubuntu-24.04
     container: ubuntu:20.04
     steps:
-      - name: Install python3
-        shell: bash
-        env:
-          PACKAGES: python3
-        run: |
-          command -v apt-get >/dev/null || { echo "There is no apt here, so these must be present: $PACKAGES"; exit 0; }
-          missing=()
-          for package in $PACKAGES; do
-            [ "$(dpkg-query -W -f "\${db:Status-Status}" "$package" 2>/dev/null)" = installed ] || missing+=("$package")
-          done
-          [ "${#missing[@]}" != 0 ] || exit 0
-          apt=(env DEBIAN_FRONTEND=noninteractive apt-get -o Acquire::Retries=3)
-          [ "$(id -u)" = 0 ] || apt=(sudo "${apt[@]}")
-          "${apt[@]}" update
-          "${apt[@]}" install -y --no-install-recommends "${missing[@]}"
-      - name: Install ca-certificates cmake curl git make ninja-build pkg-config sudo
-        shell: bash
-        env:
-          PACKAGES: ca-certificates cmake curl git make ninja-build pkg-config sudo
-        run: |
-          command -v apt-get >/dev/null || { echo "There is no apt here, so these must be present: $PACKAGES"; exit 0; }
-          missing=()
-          for package in $PACKAGES; do
-            [ "$(dpkg-query -W -f "\${db:Status-Status}" "$package" 2>/dev/null)" = installed ] || missing+=("$package")
-          done
-          [ "${#missing[@]}" != 0 ] || exit 0
-          apt=(env DEBIAN_FRONTEND=noninteractive apt-get -o Acquire::Retries=3)
-          [ "$(id -u)" = 0 ] || apt=(sudo "${apt[@]}")
-          "${apt[@]}" update
-          "${apt[@]}" install -y --no-install-recommends "${missing[@]}"
-      - name: Install g++-aarch64-linux-gnu qemu-user
+      - *install-the-basics-with-apt
+      - *install-a-cmake-that-is-new-enough
+      - *install-with-apt-python3-ubuntu-20-04
+      - name: 'Install with apt: g++-aarch64-linux-gnu qemu-user'
         shell: bash
         env:
           PACKAGES: g++-aarch64-linux-gnu qemu-user
-        run: |
-          command -v apt-get >/dev/null || { echo "There is no apt here, so these must be present: $PACKAGES"; exit 0; }
-          missing=()
-          for package in $PACKAGES; do
-            [ "$(dpkg-query -W -f "\${db:Status-Status}" "$package" 2>/dev/null)" = installed ] || missing+=("$package")
-          done
-          [ "${#missing[@]}" != 0 ] || exit 0
-          apt=(env DEBIAN_FRONTEND=noninteractive apt-get -o Acquire::Retries=3)
-          [ "$(id -u)" = 0 ] || apt=(sudo "${apt[@]}")
-          "${apt[@]}" update
-          "${apt[@]}" install -y --no-install-recommends "${missing[@]}"
-      - name: Select gcc for arm64
+        run: *install-with-apt-script
+      - name: Select the compiler aarch64-linux-gnu-g++
         shell: bash
         env:
-          C_COMPILER: aarch64-linux-gnu-gcc
-          CXX_COMPILER: aarch64-linux-gnu-g++
-          TARGET_FLAGS: ''
-          TARGET_MACROS: __aarch64__
-          EXPECTED: gcc 9
-        run: |
-          cd "$(mktemp -d)"
-          fail() { echo "::error::$*"; exit 1; }
-          printf '%s\n' '#if defined(__apple_build_version__)' 'this_is apple-clang __clang_major__' \
-            '#elif defined(__clang__)' 'this_is clang __clang_major__' '#elif defined(_MSC_VER)' 'this_is msvc _MSC_VER' \
-            '#elif defined(__GNUC__)' 'this_is gcc __GNUC__' '#endif' | tee identity.c > identity.cpp
-          printf '%s\n' '#if defined(_M_ARM64)' '#define __aarch64__ 1' '#elif defined(_M_X64)' '#define __x86_64__ 1' \
-            '#elif defined(_M_IX86)' '#define __i386__ 1' '#endif' "#if !(${TARGET_MACROS// / || })" \
-            '#error This compiler builds for another processor.' '#endif' 'int main(void) { return 0; }' | tee target.c > target.cpp
-          read -ra flags <<< "$TARGET_FLAGS"
-          select_compiler() {
-            local command=$2 found
-            command -v "$command" >/dev/null || command=${command%-[0-9]*}
-            command -v "$command" || fail "$2 is not on the PATH."
-            found=$("$command" -E "identity.$3" | tr -d '\r' | sed -n 's/^ *this_is  *//p')
-            # shellcheck disable=SC2053
-            [[ $found == $EXPECTED ]] || fail "$command is ${found:-an unknown compiler}, but this job is for $EXPECTED."
-            "$command" "${flags[@]}" "target.$3" || fail "$command cannot build for this job's target."
-            echo "$1=$command${TARGET_FLAGS:+ $TARGET_FLAGS}" >> "$GITHUB_ENV"
-          }
-          select_compiler CC "$C_COMPILER" c
-          select_compiler CXX "$CXX_COMPILER" cpp
+          CC: aarch64-linux-gnu-gcc
+          CXX: aarch64-linux-gnu-g++
+          EXPECTED: __GNUC__ && !__clang__ && __aarch64__
+        run: *select-the-compiler-script
       - name: Tell CMake the target
         shell: bash
         env:
@@ -288,7 +170,7 @@ jobs:
         uses: actions/cache@v6
         with:
           path: llvm.tar
-          key: llvm-arm64-bdb41dfb9f601a05
+          key: llvm-arm64-aac2ec6ca0042e9c
       - if: steps.cache.outputs.cache-hit != 'true'
         uses: actions/checkout@v7
         with:
@@ -305,7 +187,7 @@ jobs:
           tar -cf llvm.tar prebuilt
       - uses: actions/upload-artifact@v7
         with:
-          name: llvm-bdb41dfb9f601a05
+          name: llvm-aac2ec6ca0042e9c
           path: llvm.tar
 
   llvm-almalinux:
@@ -313,59 +195,64 @@ jobs:
     runs-on: ubuntu-24.04
     container: almalinux:8
     steps:
+      - &install-the-basics-with-dnf
+        name: Install the basics with dnf
+        shell: sh
+        run: |
+          dnf install -y cmake findutils git make pkgconf sudo
+          git config --system --add safe.directory "$GITHUB_WORKSPACE"
       - run: dnf install -y cmake gcc-c++ make python3 tar
-      - name: Select gcc for x86_64
+      - &install-with-apt-python3-ubuntu-24-04-almalinux-8-gcc-8-no-install-almalinux
+        name: 'Install with apt: python3'
         shell: bash
         env:
-          C_COMPILER: gcc-8
-          CXX_COMPILER: g++-8
-          TARGET_FLAGS: ''
-          TARGET_MACROS: __x86_64__
-          EXPECTED: gcc 8
+          PACKAGES: python3
+        run: |
+          command -v apt-get > /dev/null || { echo "There is no apt here, so these must be present: $PACKAGES"; exit; }
+          read -rd '' -a packages <<< "$PACKAGES" || true
+          dpkg --status "${packages[@]}" > /dev/null 2>&1 && exit
+          sudo apt-get update
+          sudo DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends "${packages[@]}"
+      - &select-the-compiler-gxx-8
+        name: Select the compiler g++-8
+        shell: bash
+        env:
+          CC: gcc-8
+          CXX: g++-8
+          EXPECTED: __GNUC__ == 8 && !__clang__ && __x86_64__
         run: |
           cd "$(mktemp -d)"
-          fail() { echo "::error::$*"; exit 1; }
-          printf '%s\n' '#if defined(__apple_build_version__)' 'this_is apple-clang __clang_major__' \
-            '#elif defined(__clang__)' 'this_is clang __clang_major__' '#elif defined(_MSC_VER)' 'this_is msvc _MSC_VER' \
-            '#elif defined(__GNUC__)' 'this_is gcc __GNUC__' '#endif' | tee identity.c > identity.cpp
-          printf '%s\n' '#if defined(_M_ARM64)' '#define __aarch64__ 1' '#elif defined(_M_X64)' '#define __x86_64__ 1' \
-            '#elif defined(_M_IX86)' '#define __i386__ 1' '#endif' "#if !(${TARGET_MACROS// / || })" \
-            '#error This compiler builds for another processor.' '#endif' 'int main(void) { return 0; }' | tee target.c > target.cpp
-          read -ra flags <<< "$TARGET_FLAGS"
-          select_compiler() {
-            local command=$2 found
-            command -v "$command" >/dev/null || command=${command%-[0-9]*}
-            command -v "$command" || fail "$2 is not on the PATH."
-            found=$("$command" -E "identity.$3" | tr -d '\r' | sed -n 's/^ *this_is  *//p')
-            # shellcheck disable=SC2053
-            [[ $found == $EXPECTED ]] || fail "$command is ${found:-an unknown compiler}, but this job is for $EXPECTED."
-            "$command" "${flags[@]}" "target.$3" || fail "$command cannot build for this job's target."
-            echo "$1=$command${TARGET_FLAGS:+ $TARGET_FLAGS}" >> "$GITHUB_ENV"
-          }
-          select_compiler CC "$C_COMPILER" c
-          select_compiler CXX "$CXX_COMPILER" cpp
+          tee probe.c > probe.cpp << END
+          #if !($EXPECTED)
+          #error This is not the compiler that the job names.
+          #elif __cplusplus >= 201103L
+          #include <chrono>
+          #include <numeric>
+          #endif
+          int main(void) { return 0; }
+          END
+          command -v "$CXX" || { CC=${CC%-[0-9]*}; CXX=${CXX%-[0-9]*}; }
+          $CC probe.c
+          $CXX probe.cpp
+          {
+            echo "CC=$CC"
+            echo "CXX=$CXX"
+          } >> "$GITHUB_ENV"
       - id: cache
         uses: actions/cache@v6
         with:
           path: llvm.tar
-          key: llvm-almalinux-36572f0c96de089e
+          key: llvm-almalinux-5c4a7e634c4ff905
       - if: steps.cache.outputs.cache-hit != 'true'
         uses: actions/checkout@v7
         with:
           repository: llvm/llvm-project
           ref: ${{ env.LLVM_REF }}
           persist-credentials: false
-      - name: Build LLVM
-        if: steps.cache.outputs.cache-hit != 'true'
-        run: |
-          cmake -S llvm -B build -DCMAKE_BUILD_TYPE=Release -DCMAKE_INSTALL_PREFIX=prebuilt \
-            -DLLVM_TARGETS_TO_BUILD=X86 -DLLVM_HOST_TRIPLE=x86_64-unknown-linux-gnu \
-            -DLLVM_ABI_BREAKING_CHECKS=WITH_ASSERTS -DLLVM_ENABLE_ASSERTIONS=ON
-          cmake --build build --target install --parallel "$(nproc)"
-          tar -cf llvm.tar prebuilt
+      - *build-llvm
       - uses: actions/upload-artifact@v7
         with:
-          name: llvm-36572f0c96de089e
+          name: llvm-5c4a7e634c4ff905
           path: llvm.tar
 
   project-ubuntu-24-04-gcc-14:
@@ -373,57 +260,24 @@ jobs:
     needs: llvm-gcc
     runs-on: ubuntu-24.04
     steps:
-      - name: Install g++-14
+      - name: 'Install with apt: g++-14'
         shell: bash
         env:
           PACKAGES: g++-14
-        run: |
-          command -v apt-get >/dev/null || { echo "There is no apt here, so these must be present: $PACKAGES"; exit 0; }
-          missing=()
-          for package in $PACKAGES; do
-            [ "$(dpkg-query -W -f "\${db:Status-Status}" "$package" 2>/dev/null)" = installed ] || missing+=("$package")
-          done
-          [ "${#missing[@]}" != 0 ] || exit 0
-          apt=(env DEBIAN_FRONTEND=noninteractive apt-get -o Acquire::Retries=3)
-          [ "$(id -u)" = 0 ] || apt=(sudo "${apt[@]}")
-          "${apt[@]}" update
-          "${apt[@]}" install -y --no-install-recommends "${missing[@]}"
-      - name: Select gcc for x86_64
+        run: *install-with-apt-script
+      - name: Select the compiler g++-14
         shell: bash
         env:
-          C_COMPILER: gcc-14
-          CXX_COMPILER: g++-14
-          TARGET_FLAGS: ''
-          TARGET_MACROS: __x86_64__
-          EXPECTED: gcc 14
-        run: |
-          cd "$(mktemp -d)"
-          fail() { echo "::error::$*"; exit 1; }
-          printf '%s\n' '#if defined(__apple_build_version__)' 'this_is apple-clang __clang_major__' \
-            '#elif defined(__clang__)' 'this_is clang __clang_major__' '#elif defined(_MSC_VER)' 'this_is msvc _MSC_VER' \
-            '#elif defined(__GNUC__)' 'this_is gcc __GNUC__' '#endif' | tee identity.c > identity.cpp
-          printf '%s\n' '#if defined(_M_ARM64)' '#define __aarch64__ 1' '#elif defined(_M_X64)' '#define __x86_64__ 1' \
-            '#elif defined(_M_IX86)' '#define __i386__ 1' '#endif' "#if !(${TARGET_MACROS// / || })" \
-            '#error This compiler builds for another processor.' '#endif' 'int main(void) { return 0; }' | tee target.c > target.cpp
-          read -ra flags <<< "$TARGET_FLAGS"
-          select_compiler() {
-            local command=$2 found
-            command -v "$command" >/dev/null || command=${command%-[0-9]*}
-            command -v "$command" || fail "$2 is not on the PATH."
-            found=$("$command" -E "identity.$3" | tr -d '\r' | sed -n 's/^ *this_is  *//p')
-            # shellcheck disable=SC2053
-            [[ $found == $EXPECTED ]] || fail "$command is ${found:-an unknown compiler}, but this job is for $EXPECTED."
-            "$command" "${flags[@]}" "target.$3" || fail "$command cannot build for this job's target."
-            echo "$1=$command${TARGET_FLAGS:+ $TARGET_FLAGS}" >> "$GITHUB_ENV"
-          }
-          select_compiler CC "$C_COMPILER" c
-          select_compiler CXX "$CXX_COMPILER" cpp
+          CC: gcc-14
+          CXX: g++-14
+          EXPECTED: __GNUC__ == 14 && !__clang__
+        run: *select-the-compiler-script
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
       - uses: actions/download-artifact@v8
         with:
-          name: llvm-af1fb74112296510
+          name: llvm-40b2eadba59b48d3
       - name: Build against LLVM gcc
         run: |
           tar -xf llvm.tar
@@ -435,57 +289,20 @@ jobs:
     needs: llvm-gcc
     runs-on: ubuntu-24.04
     steps:
-      - name: Install clang
+      - &select-the-compiler-clangxx
+        name: Select the compiler clang++
         shell: bash
         env:
-          PACKAGES: clang
-        run: |
-          command -v apt-get >/dev/null || { echo "There is no apt here, so these must be present: $PACKAGES"; exit 0; }
-          missing=()
-          for package in $PACKAGES; do
-            [ "$(dpkg-query -W -f "\${db:Status-Status}" "$package" 2>/dev/null)" = installed ] || missing+=("$package")
-          done
-          [ "${#missing[@]}" != 0 ] || exit 0
-          apt=(env DEBIAN_FRONTEND=noninteractive apt-get -o Acquire::Retries=3)
-          [ "$(id -u)" = 0 ] || apt=(sudo "${apt[@]}")
-          "${apt[@]}" update
-          "${apt[@]}" install -y --no-install-recommends "${missing[@]}"
-      - name: Select clang for x86_64
-        shell: bash
-        env:
-          C_COMPILER: clang
-          CXX_COMPILER: clang++
-          TARGET_FLAGS: ''
-          TARGET_MACROS: __x86_64__
-          EXPECTED: clang 18
-        run: |
-          cd "$(mktemp -d)"
-          fail() { echo "::error::$*"; exit 1; }
-          printf '%s\n' '#if defined(__apple_build_version__)' 'this_is apple-clang __clang_major__' \
-            '#elif defined(__clang__)' 'this_is clang __clang_major__' '#elif defined(_MSC_VER)' 'this_is msvc _MSC_VER' \
-            '#elif defined(__GNUC__)' 'this_is gcc __GNUC__' '#endif' | tee identity.c > identity.cpp
-          printf '%s\n' '#if defined(_M_ARM64)' '#define __aarch64__ 1' '#elif defined(_M_X64)' '#define __x86_64__ 1' \
-            '#elif defined(_M_IX86)' '#define __i386__ 1' '#endif' "#if !(${TARGET_MACROS// / || })" \
-            '#error This compiler builds for another processor.' '#endif' 'int main(void) { return 0; }' | tee target.c > target.cpp
-          read -ra flags <<< "$TARGET_FLAGS"
-          select_compiler() {
-            local command=$2 found
-            command -v "$command" >/dev/null || command=${command%-[0-9]*}
-            command -v "$command" || fail "$2 is not on the PATH."
-            found=$("$command" -E "identity.$3" | tr -d '\r' | sed -n 's/^ *this_is  *//p')
-            # shellcheck disable=SC2053
-            [[ $found == $EXPECTED ]] || fail "$command is ${found:-an unknown compiler}, but this job is for $EXPECTED."
-            "$command" "${flags[@]}" "target.$3" || fail "$command cannot build for this job's target."
-            echo "$1=$command${TARGET_FLAGS:+ $TARGET_FLAGS}" >> "$GITHUB_ENV"
-          }
-          select_compiler CC "$C_COMPILER" c
-          select_compiler CXX "$CXX_COMPILER" cpp
+          CC: clang
+          CXX: clang++
+          EXPECTED: __clang_major__
+        run: *select-the-compiler-script
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
       - uses: actions/download-artifact@v8
         with:
-          name: llvm-af1fb74112296510
+          name: llvm-40b2eadba59b48d3
       - name: Build against LLVM gcc
         run: |
           tar -xf llvm.tar
@@ -498,87 +315,21 @@ jobs:
     runs-on: ubuntu-24.04
     container: ubuntu:20.04
     steps:
-      - name: Install python3
+      - *install-the-basics-with-apt
+      - *install-a-cmake-that-is-new-enough
+      - *install-with-apt-python3-ubuntu-20-04
+      - name: 'Install with apt: clang clang-tools llvm'
         shell: bash
         env:
-          PACKAGES: python3
-        run: |
-          command -v apt-get >/dev/null || { echo "There is no apt here, so these must be present: $PACKAGES"; exit 0; }
-          missing=()
-          for package in $PACKAGES; do
-            [ "$(dpkg-query -W -f "\${db:Status-Status}" "$package" 2>/dev/null)" = installed ] || missing+=("$package")
-          done
-          [ "${#missing[@]}" != 0 ] || exit 0
-          apt=(env DEBIAN_FRONTEND=noninteractive apt-get -o Acquire::Retries=3)
-          [ "$(id -u)" = 0 ] || apt=(sudo "${apt[@]}")
-          "${apt[@]}" update
-          "${apt[@]}" install -y --no-install-recommends "${missing[@]}"
-      - name: Install ca-certificates cmake curl git make ninja-build pkg-config sudo
-        shell: bash
-        env:
-          PACKAGES: ca-certificates cmake curl git make ninja-build pkg-config sudo
-        run: |
-          command -v apt-get >/dev/null || { echo "There is no apt here, so these must be present: $PACKAGES"; exit 0; }
-          missing=()
-          for package in $PACKAGES; do
-            [ "$(dpkg-query -W -f "\${db:Status-Status}" "$package" 2>/dev/null)" = installed ] || missing+=("$package")
-          done
-          [ "${#missing[@]}" != 0 ] || exit 0
-          apt=(env DEBIAN_FRONTEND=noninteractive apt-get -o Acquire::Retries=3)
-          [ "$(id -u)" = 0 ] || apt=(sudo "${apt[@]}")
-          "${apt[@]}" update
-          "${apt[@]}" install -y --no-install-recommends "${missing[@]}"
-      - name: Install clang
-        shell: bash
-        env:
-          PACKAGES: clang
-        run: |
-          command -v apt-get >/dev/null || { echo "There is no apt here, so these must be present: $PACKAGES"; exit 0; }
-          missing=()
-          for package in $PACKAGES; do
-            [ "$(dpkg-query -W -f "\${db:Status-Status}" "$package" 2>/dev/null)" = installed ] || missing+=("$package")
-          done
-          [ "${#missing[@]}" != 0 ] || exit 0
-          apt=(env DEBIAN_FRONTEND=noninteractive apt-get -o Acquire::Retries=3)
-          [ "$(id -u)" = 0 ] || apt=(sudo "${apt[@]}")
-          "${apt[@]}" update
-          "${apt[@]}" install -y --no-install-recommends "${missing[@]}"
-      - name: Select clang for x86_64
-        shell: bash
-        env:
-          C_COMPILER: clang
-          CXX_COMPILER: clang++
-          TARGET_FLAGS: ''
-          TARGET_MACROS: __x86_64__
-          EXPECTED: clang 10
-        run: |
-          cd "$(mktemp -d)"
-          fail() { echo "::error::$*"; exit 1; }
-          printf '%s\n' '#if defined(__apple_build_version__)' 'this_is apple-clang __clang_major__' \
-            '#elif defined(__clang__)' 'this_is clang __clang_major__' '#elif defined(_MSC_VER)' 'this_is msvc _MSC_VER' \
-            '#elif defined(__GNUC__)' 'this_is gcc __GNUC__' '#endif' | tee identity.c > identity.cpp
-          printf '%s\n' '#if defined(_M_ARM64)' '#define __aarch64__ 1' '#elif defined(_M_X64)' '#define __x86_64__ 1' \
-            '#elif defined(_M_IX86)' '#define __i386__ 1' '#endif' "#if !(${TARGET_MACROS// / || })" \
-            '#error This compiler builds for another processor.' '#endif' 'int main(void) { return 0; }' | tee target.c > target.cpp
-          read -ra flags <<< "$TARGET_FLAGS"
-          select_compiler() {
-            local command=$2 found
-            command -v "$command" >/dev/null || command=${command%-[0-9]*}
-            command -v "$command" || fail "$2 is not on the PATH."
-            found=$("$command" -E "identity.$3" | tr -d '\r' | sed -n 's/^ *this_is  *//p')
-            # shellcheck disable=SC2053
-            [[ $found == $EXPECTED ]] || fail "$command is ${found:-an unknown compiler}, but this job is for $EXPECTED."
-            "$command" "${flags[@]}" "target.$3" || fail "$command cannot build for this job's target."
-            echo "$1=$command${TARGET_FLAGS:+ $TARGET_FLAGS}" >> "$GITHUB_ENV"
-          }
-          select_compiler CC "$C_COMPILER" c
-          select_compiler CXX "$CXX_COMPILER" cpp
+          PACKAGES: clang clang-tools llvm
+        run: *install-with-apt-script
+      - *select-the-compiler-clangxx
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
       - uses: actions/download-artifact@v8
         with:
-          name: llvm-93da1d564608f6df
+          name: llvm-cb963de143b2a555
       - name: Build against LLVM clang-11
         run: |
           tar -xf llvm.tar
@@ -590,57 +341,13 @@ jobs:
     needs: llvm-arm64
     runs-on: ubuntu-24.04-arm
     steps:
-      - name: Install g++
-        shell: bash
-        env:
-          PACKAGES: g++
-        run: |
-          command -v apt-get >/dev/null || { echo "There is no apt here, so these must be present: $PACKAGES"; exit 0; }
-          missing=()
-          for package in $PACKAGES; do
-            [ "$(dpkg-query -W -f "\${db:Status-Status}" "$package" 2>/dev/null)" = installed ] || missing+=("$package")
-          done
-          [ "${#missing[@]}" != 0 ] || exit 0
-          apt=(env DEBIAN_FRONTEND=noninteractive apt-get -o Acquire::Retries=3)
-          [ "$(id -u)" = 0 ] || apt=(sudo "${apt[@]}")
-          "${apt[@]}" update
-          "${apt[@]}" install -y --no-install-recommends "${missing[@]}"
-      - name: Select gcc for arm64
-        shell: bash
-        env:
-          C_COMPILER: gcc
-          CXX_COMPILER: g++
-          TARGET_FLAGS: ''
-          TARGET_MACROS: __aarch64__
-          EXPECTED: gcc 13
-        run: |
-          cd "$(mktemp -d)"
-          fail() { echo "::error::$*"; exit 1; }
-          printf '%s\n' '#if defined(__apple_build_version__)' 'this_is apple-clang __clang_major__' \
-            '#elif defined(__clang__)' 'this_is clang __clang_major__' '#elif defined(_MSC_VER)' 'this_is msvc _MSC_VER' \
-            '#elif defined(__GNUC__)' 'this_is gcc __GNUC__' '#endif' | tee identity.c > identity.cpp
-          printf '%s\n' '#if defined(_M_ARM64)' '#define __aarch64__ 1' '#elif defined(_M_X64)' '#define __x86_64__ 1' \
-            '#elif defined(_M_IX86)' '#define __i386__ 1' '#endif' "#if !(${TARGET_MACROS// / || })" \
-            '#error This compiler builds for another processor.' '#endif' 'int main(void) { return 0; }' | tee target.c > target.cpp
-          read -ra flags <<< "$TARGET_FLAGS"
-          select_compiler() {
-            local command=$2 found
-            command -v "$command" >/dev/null || command=${command%-[0-9]*}
-            command -v "$command" || fail "$2 is not on the PATH."
-            found=$("$command" -E "identity.$3" | tr -d '\r' | sed -n 's/^ *this_is  *//p')
-            # shellcheck disable=SC2053
-            [[ $found == $EXPECTED ]] || fail "$command is ${found:-an unknown compiler}, but this job is for $EXPECTED."
-            "$command" "${flags[@]}" "target.$3" || fail "$command cannot build for this job's target."
-            echo "$1=$command${TARGET_FLAGS:+ $TARGET_FLAGS}" >> "$GITHUB_ENV"
-          }
-          select_compiler CC "$C_COMPILER" c
-          select_compiler CXX "$CXX_COMPILER" cpp
+      - *select-the-compiler-gxx
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
       - uses: actions/download-artifact@v8
         with:
-          name: llvm-bdb41dfb9f601a05
+          name: llvm-aac2ec6ca0042e9c
       - name: Build against LLVM arm64
         run: |
           tar -xf llvm.tar
@@ -653,87 +360,17 @@ jobs:
     runs-on: ubuntu-24.04-arm
     container: ubuntu:20.04
     steps:
-      - name: Install python3
-        shell: bash
-        env:
-          PACKAGES: python3
-        run: |
-          command -v apt-get >/dev/null || { echo "There is no apt here, so these must be present: $PACKAGES"; exit 0; }
-          missing=()
-          for package in $PACKAGES; do
-            [ "$(dpkg-query -W -f "\${db:Status-Status}" "$package" 2>/dev/null)" = installed ] || missing+=("$package")
-          done
-          [ "${#missing[@]}" != 0 ] || exit 0
-          apt=(env DEBIAN_FRONTEND=noninteractive apt-get -o Acquire::Retries=3)
-          [ "$(id -u)" = 0 ] || apt=(sudo "${apt[@]}")
-          "${apt[@]}" update
-          "${apt[@]}" install -y --no-install-recommends "${missing[@]}"
-      - name: Install ca-certificates cmake curl git make ninja-build pkg-config sudo
-        shell: bash
-        env:
-          PACKAGES: ca-certificates cmake curl git make ninja-build pkg-config sudo
-        run: |
-          command -v apt-get >/dev/null || { echo "There is no apt here, so these must be present: $PACKAGES"; exit 0; }
-          missing=()
-          for package in $PACKAGES; do
-            [ "$(dpkg-query -W -f "\${db:Status-Status}" "$package" 2>/dev/null)" = installed ] || missing+=("$package")
-          done
-          [ "${#missing[@]}" != 0 ] || exit 0
-          apt=(env DEBIAN_FRONTEND=noninteractive apt-get -o Acquire::Retries=3)
-          [ "$(id -u)" = 0 ] || apt=(sudo "${apt[@]}")
-          "${apt[@]}" update
-          "${apt[@]}" install -y --no-install-recommends "${missing[@]}"
-      - name: Install clang-11
-        shell: bash
-        env:
-          PACKAGES: clang-11
-        run: |
-          command -v apt-get >/dev/null || { echo "There is no apt here, so these must be present: $PACKAGES"; exit 0; }
-          missing=()
-          for package in $PACKAGES; do
-            [ "$(dpkg-query -W -f "\${db:Status-Status}" "$package" 2>/dev/null)" = installed ] || missing+=("$package")
-          done
-          [ "${#missing[@]}" != 0 ] || exit 0
-          apt=(env DEBIAN_FRONTEND=noninteractive apt-get -o Acquire::Retries=3)
-          [ "$(id -u)" = 0 ] || apt=(sudo "${apt[@]}")
-          "${apt[@]}" update
-          "${apt[@]}" install -y --no-install-recommends "${missing[@]}"
-      - name: Select clang for arm64
-        shell: bash
-        env:
-          C_COMPILER: clang-11
-          CXX_COMPILER: clang++-11
-          TARGET_FLAGS: ''
-          TARGET_MACROS: __aarch64__
-          EXPECTED: clang 11
-        run: |
-          cd "$(mktemp -d)"
-          fail() { echo "::error::$*"; exit 1; }
-          printf '%s\n' '#if defined(__apple_build_version__)' 'this_is apple-clang __clang_major__' \
-            '#elif defined(__clang__)' 'this_is clang __clang_major__' '#elif defined(_MSC_VER)' 'this_is msvc _MSC_VER' \
-            '#elif defined(__GNUC__)' 'this_is gcc __GNUC__' '#endif' | tee identity.c > identity.cpp
-          printf '%s\n' '#if defined(_M_ARM64)' '#define __aarch64__ 1' '#elif defined(_M_X64)' '#define __x86_64__ 1' \
-            '#elif defined(_M_IX86)' '#define __i386__ 1' '#endif' "#if !(${TARGET_MACROS// / || })" \
-            '#error This compiler builds for another processor.' '#endif' 'int main(void) { return 0; }' | tee target.c > target.cpp
-          read -ra flags <<< "$TARGET_FLAGS"
-          select_compiler() {
-            local command=$2 found
-            command -v "$command" >/dev/null || command=${command%-[0-9]*}
-            command -v "$command" || fail "$2 is not on the PATH."
-            found=$("$command" -E "identity.$3" | tr -d '\r' | sed -n 's/^ *this_is  *//p')
-            # shellcheck disable=SC2053
-            [[ $found == $EXPECTED ]] || fail "$command is ${found:-an unknown compiler}, but this job is for $EXPECTED."
-            "$command" "${flags[@]}" "target.$3" || fail "$command cannot build for this job's target."
-            echo "$1=$command${TARGET_FLAGS:+ $TARGET_FLAGS}" >> "$GITHUB_ENV"
-          }
-          select_compiler CC "$C_COMPILER" c
-          select_compiler CXX "$CXX_COMPILER" cpp
+      - *install-the-basics-with-apt
+      - *install-a-cmake-that-is-new-enough
+      - *install-with-apt-python3-ubuntu-20-04
+      - *install-with-apt-clang-11-clang-tools-11-llvm-11
+      - *select-the-compiler-clangxx-11
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
       - uses: actions/download-artifact@v8
         with:
-          name: llvm-bdb41dfb9f601a05
+          name: llvm-aac2ec6ca0042e9c
       - name: Build against LLVM arm64
         run: |
           tar -xf llvm.tar
@@ -746,43 +383,16 @@ jobs:
     runs-on: ubuntu-24.04
     container: almalinux:8
     steps:
+      - *install-the-basics-with-dnf
       - run: dnf install -y cmake gcc-c++ make python3 tar
-      - name: Select gcc for x86_64
-        shell: bash
-        env:
-          C_COMPILER: gcc-8
-          CXX_COMPILER: g++-8
-          TARGET_FLAGS: ''
-          TARGET_MACROS: __x86_64__
-          EXPECTED: gcc 8
-        run: |
-          cd "$(mktemp -d)"
-          fail() { echo "::error::$*"; exit 1; }
-          printf '%s\n' '#if defined(__apple_build_version__)' 'this_is apple-clang __clang_major__' \
-            '#elif defined(__clang__)' 'this_is clang __clang_major__' '#elif defined(_MSC_VER)' 'this_is msvc _MSC_VER' \
-            '#elif defined(__GNUC__)' 'this_is gcc __GNUC__' '#endif' | tee identity.c > identity.cpp
-          printf '%s\n' '#if defined(_M_ARM64)' '#define __aarch64__ 1' '#elif defined(_M_X64)' '#define __x86_64__ 1' \
-            '#elif defined(_M_IX86)' '#define __i386__ 1' '#endif' "#if !(${TARGET_MACROS// / || })" \
-            '#error This compiler builds for another processor.' '#endif' 'int main(void) { return 0; }' | tee target.c > target.cpp
-          read -ra flags <<< "$TARGET_FLAGS"
-          select_compiler() {
-            local command=$2 found
-            command -v "$command" >/dev/null || command=${command%-[0-9]*}
-            command -v "$command" || fail "$2 is not on the PATH."
-            found=$("$command" -E "identity.$3" | tr -d '\r' | sed -n 's/^ *this_is  *//p')
-            # shellcheck disable=SC2053
-            [[ $found == $EXPECTED ]] || fail "$command is ${found:-an unknown compiler}, but this job is for $EXPECTED."
-            "$command" "${flags[@]}" "target.$3" || fail "$command cannot build for this job's target."
-            echo "$1=$command${TARGET_FLAGS:+ $TARGET_FLAGS}" >> "$GITHUB_ENV"
-          }
-          select_compiler CC "$C_COMPILER" c
-          select_compiler CXX "$CXX_COMPILER" cpp
+      - *install-with-apt-python3-ubuntu-24-04-almalinux-8-gcc-8-no-install-almalinux
+      - *select-the-compiler-gxx-8
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
       - uses: actions/download-artifact@v8
         with:
-          name: llvm-36572f0c96de089e
+          name: llvm-5c4a7e634c4ff905
       - name: Build against LLVM almalinux
         run: |
           tar -xf llvm.tar

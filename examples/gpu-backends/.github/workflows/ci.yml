@@ -21,51 +21,30 @@ jobs:
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - name: Install g++
+      - &select-the-compiler-gxx
+        name: Select the compiler g++
         shell: bash
         env:
-          PACKAGES: g++
-        run: |
-          command -v apt-get >/dev/null || { echo "There is no apt here, so these must be present: $PACKAGES"; exit 0; }
-          missing=()
-          for package in $PACKAGES; do
-            [ "$(dpkg-query -W -f "\${db:Status-Status}" "$package" 2>/dev/null)" = installed ] || missing+=("$package")
-          done
-          [ "${#missing[@]}" != 0 ] || exit 0
-          apt=(env DEBIAN_FRONTEND=noninteractive apt-get -o Acquire::Retries=3)
-          [ "$(id -u)" = 0 ] || apt=(sudo "${apt[@]}")
-          "${apt[@]}" update
-          "${apt[@]}" install -y --no-install-recommends "${missing[@]}"
-      - name: Select gcc for x86_64
-        shell: bash
-        env:
-          C_COMPILER: gcc
-          CXX_COMPILER: g++
-          TARGET_FLAGS: ''
-          TARGET_MACROS: __x86_64__
-          EXPECTED: gcc 13
+          CC: gcc
+          CXX: g++
+          EXPECTED: __GNUC__ && !__clang__
         run: |
           cd "$(mktemp -d)"
-          fail() { echo "::error::$*"; exit 1; }
-          printf '%s\n' '#if defined(__apple_build_version__)' 'this_is apple-clang __clang_major__' \
-            '#elif defined(__clang__)' 'this_is clang __clang_major__' '#elif defined(_MSC_VER)' 'this_is msvc _MSC_VER' \
-            '#elif defined(__GNUC__)' 'this_is gcc __GNUC__' '#endif' | tee identity.c > identity.cpp
-          printf '%s\n' '#if defined(_M_ARM64)' '#define __aarch64__ 1' '#elif defined(_M_X64)' '#define __x86_64__ 1' \
-            '#elif defined(_M_IX86)' '#define __i386__ 1' '#endif' "#if !(${TARGET_MACROS// / || })" \
-            '#error This compiler builds for another processor.' '#endif' 'int main(void) { return 0; }' | tee target.c > target.cpp
-          read -ra flags <<< "$TARGET_FLAGS"
-          select_compiler() {
-            local command=$2 found
-            command -v "$command" >/dev/null || command=${command%-[0-9]*}
-            command -v "$command" || fail "$2 is not on the PATH."
-            found=$("$command" -E "identity.$3" | tr -d '\r' | sed -n 's/^ *this_is  *//p')
-            # shellcheck disable=SC2053
-            [[ $found == $EXPECTED ]] || fail "$command is ${found:-an unknown compiler}, but this job is for $EXPECTED."
-            "$command" "${flags[@]}" "target.$3" || fail "$command cannot build for this job's target."
-            echo "$1=$command${TARGET_FLAGS:+ $TARGET_FLAGS}" >> "$GITHUB_ENV"
-          }
-          select_compiler CC "$C_COMPILER" c
-          select_compiler CXX "$CXX_COMPILER" cpp
+          tee probe.c > probe.cpp << END
+          #if !($EXPECTED)
+          #error This is not the compiler that the job names.
+          #elif __cplusplus >= 201103L
+          #include <chrono>
+          #include <numeric>
+          #endif
+          int main(void) { return 0; }
+          END
+          $CC probe.c
+          $CXX probe.cpp
+          {
+            echo "CC=$CC"
+            echo "CXX=$CXX"
+          } >> "$GITHUB_ENV"
       - name: Build MLIR
         run: |
           cmake -S llvm -B build -G Ninja -DCMAKE_BUILD_TYPE=Release -DCMAKE_INSTALL_PREFIX=mlir-install \
@@ -84,51 +63,7 @@ jobs:
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - name: Install g++
-        shell: bash
-        env:
-          PACKAGES: g++
-        run: |
-          command -v apt-get >/dev/null || { echo "There is no apt here, so these must be present: $PACKAGES"; exit 0; }
-          missing=()
-          for package in $PACKAGES; do
-            [ "$(dpkg-query -W -f "\${db:Status-Status}" "$package" 2>/dev/null)" = installed ] || missing+=("$package")
-          done
-          [ "${#missing[@]}" != 0 ] || exit 0
-          apt=(env DEBIAN_FRONTEND=noninteractive apt-get -o Acquire::Retries=3)
-          [ "$(id -u)" = 0 ] || apt=(sudo "${apt[@]}")
-          "${apt[@]}" update
-          "${apt[@]}" install -y --no-install-recommends "${missing[@]}"
-      - name: Select gcc for x86_64
-        shell: bash
-        env:
-          C_COMPILER: gcc
-          CXX_COMPILER: g++
-          TARGET_FLAGS: ''
-          TARGET_MACROS: __x86_64__
-          EXPECTED: gcc 13
-        run: |
-          cd "$(mktemp -d)"
-          fail() { echo "::error::$*"; exit 1; }
-          printf '%s\n' '#if defined(__apple_build_version__)' 'this_is apple-clang __clang_major__' \
-            '#elif defined(__clang__)' 'this_is clang __clang_major__' '#elif defined(_MSC_VER)' 'this_is msvc _MSC_VER' \
-            '#elif defined(__GNUC__)' 'this_is gcc __GNUC__' '#endif' | tee identity.c > identity.cpp
-          printf '%s\n' '#if defined(_M_ARM64)' '#define __aarch64__ 1' '#elif defined(_M_X64)' '#define __x86_64__ 1' \
-            '#elif defined(_M_IX86)' '#define __i386__ 1' '#endif' "#if !(${TARGET_MACROS// / || })" \
-            '#error This compiler builds for another processor.' '#endif' 'int main(void) { return 0; }' | tee target.c > target.cpp
-          read -ra flags <<< "$TARGET_FLAGS"
-          select_compiler() {
-            local command=$2 found
-            command -v "$command" >/dev/null || command=${command%-[0-9]*}
-            command -v "$command" || fail "$2 is not on the PATH."
-            found=$("$command" -E "identity.$3" | tr -d '\r' | sed -n 's/^ *this_is  *//p')
-            # shellcheck disable=SC2053
-            [[ $found == $EXPECTED ]] || fail "$command is ${found:-an unknown compiler}, but this job is for $EXPECTED."
-            "$command" "${flags[@]}" "target.$3" || fail "$command cannot build for this job's target."
-            echo "$1=$command${TARGET_FLAGS:+ $TARGET_FLAGS}" >> "$GITHUB_ENV"
-          }
-          select_compiler CC "$C_COMPILER" c
-          select_compiler CXX "$CXX_COMPILER" cpp
+      - *select-the-compiler-gxx
       - name: Build MLIR
         run: |
           cmake -S llvm -B build -G Ninja -DCMAKE_BUILD_TYPE=Release -DCMAKE_INSTALL_PREFIX=mlir-install \
@@ -146,17 +81,13 @@ jobs:
     if: ${{ !github.event.repository.fork && (!github.event.pull_request || github.event.pull_request.head.repo.full_name == github.repository) }}
     runs-on: [self-hosted, linux, cuda]
     steps:
-      - name: Find CUDA
+      - name: Select CUDA
         shell: bash
-        env:
-          CELL_CXX: ''
         run: |
           fail() { echo "::error::$*"; exit 1; }
-          root=${CUDA_PATH:-${CUDA_HOME:-}}
-          if [ -z "$root" ] && nvcc=$(command -v nvcc); then root=$(dirname "$(dirname "$(readlink -f "$nvcc")")"); fi
-          root=${root:-/usr/local/cuda}
-          [ -x "$root/bin/nvcc" ] || fail "There is no CUDA compiler at $root/bin/nvcc. Install the toolkit, or set CUDA_PATH."
-          # nvcc calls plain gcc whatever CXX says, unless it is told otherwise.
+          ROOT=${ROOT:-${CUDA_PATH:-${CUDA_HOME:-}}}
+          [ -n "$ROOT" ] || ROOT=$(dirname "$(dirname "$(readlink -f "$(command -v nvcc || echo /usr/local/cuda/bin/nvcc)")")")
+          [ -x "$ROOT/bin/nvcc" ] || fail "There is no CUDA compiler at $ROOT/bin/nvcc. Give the cell a \`cuda\`, or set CUDA_PATH."
           read -r host _ <<< "${CUDAHOSTCXX:-${CXX:-$CELL_CXX}}"
           if [ -n "$host" ]; then
             [ "$RUNNER_OS" = Windows ] || host=$(command -v "$host") || fail "The job's C++ compiler is not installed yet."
@@ -164,41 +95,38 @@ jobs:
             printf '%s\n' "CUDAHOSTCXX=$host" "NVCC_PREPEND_FLAGS=$NVCC_PREPEND_FLAGS" >> "$GITHUB_ENV"
           fi
           cd "$(mktemp -d)"
-          printf '%s\n' '__global__ void probe(int *out) { *out = 1; }' 'int main() { probe<<<1, 1>>>(nullptr); }' > probe.cu
-          "$root/bin/nvcc" probe.cu -o probe || fail "$root/bin/nvcc cannot build a kernel. It may not support this machine's C++ compiler."
-          "$root/bin/nvcc" --version
-          printf '%s\n' "CUDA_PATH=$root" "CUDA_HOME=$root" "CUDAToolkit_ROOT=$root" "CUDACXX=$root/bin/nvcc" >> "$GITHUB_ENV"
-          echo "$root/bin" >> "$GITHUB_PATH"
-      - name: Select gcc for x86_64
+          printf '%s\n' '__global__ void probe(int *out) { *out = 1; }' 'int main() { probe<<<1, 1>>>(0); }' > probe.cu
+          "$ROOT/bin/nvcc" ${CELL_FLAGS:+"$CELL_FLAGS"} ${ARCHS:+"-arch=sm_${ARCHS%%;*}"} probe.cu -o probe || fail "$ROOT/bin/nvcc cannot build a kernel."
+          {
+            printf '%s\n' "CUDA_PATH=$ROOT" "CUDA_HOME=$ROOT" "CUDAToolkit_ROOT=$ROOT"
+            echo "CUDACXX=$ROOT/bin/nvcc$([ "$RUNNER_OS" != Windows ] || echo .exe)"
+          } >> "$GITHUB_ENV"
+          echo "$ROOT/bin" >> "$GITHUB_PATH"
+      - &select-the-compiler-gxx-13
+        name: Select the compiler g++-13
         shell: bash
         env:
-          C_COMPILER: gcc-13
-          CXX_COMPILER: g++-13
-          TARGET_FLAGS: ''
-          TARGET_MACROS: __x86_64__
-          EXPECTED: gcc 13
+          CC: gcc-13
+          CXX: g++-13
+          EXPECTED: __GNUC__ == 13 && !__clang__ && __x86_64__
         run: |
           cd "$(mktemp -d)"
-          fail() { echo "::error::$*"; exit 1; }
-          printf '%s\n' '#if defined(__apple_build_version__)' 'this_is apple-clang __clang_major__' \
-            '#elif defined(__clang__)' 'this_is clang __clang_major__' '#elif defined(_MSC_VER)' 'this_is msvc _MSC_VER' \
-            '#elif defined(__GNUC__)' 'this_is gcc __GNUC__' '#endif' | tee identity.c > identity.cpp
-          printf '%s\n' '#if defined(_M_ARM64)' '#define __aarch64__ 1' '#elif defined(_M_X64)' '#define __x86_64__ 1' \
-            '#elif defined(_M_IX86)' '#define __i386__ 1' '#endif' "#if !(${TARGET_MACROS// / || })" \
-            '#error This compiler builds for another processor.' '#endif' 'int main(void) { return 0; }' | tee target.c > target.cpp
-          read -ra flags <<< "$TARGET_FLAGS"
-          select_compiler() {
-            local command=$2 found
-            command -v "$command" >/dev/null || command=${command%-[0-9]*}
-            command -v "$command" || fail "$2 is not on the PATH."
-            found=$("$command" -E "identity.$3" | tr -d '\r' | sed -n 's/^ *this_is  *//p')
-            # shellcheck disable=SC2053
-            [[ $found == $EXPECTED ]] || fail "$command is ${found:-an unknown compiler}, but this job is for $EXPECTED."
-            "$command" "${flags[@]}" "target.$3" || fail "$command cannot build for this job's target."
-            echo "$1=$command${TARGET_FLAGS:+ $TARGET_FLAGS}" >> "$GITHUB_ENV"
-          }
-          select_compiler CC "$C_COMPILER" c
-          select_compiler CXX "$CXX_COMPILER" cpp
+          tee probe.c > probe.cpp << END
+          #if !($EXPECTED)
+          #error This is not the compiler that the job names.
+          #elif __cplusplus >= 201103L
+          #include <chrono>
+          #include <numeric>
+          #endif
+          int main(void) { return 0; }
+          END
+          command -v "$CXX" || { CC=${CC%-[0-9]*}; CXX=${CXX%-[0-9]*}; }
+          $CC probe.c
+          $CXX probe.cpp
+          {
+            echo "CC=$CC"
+            echo "CXX=$CXX"
+          } >> "$GITHUB_ENV"
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
@@ -218,51 +146,24 @@ jobs:
     if: ${{ !github.event.repository.fork && (!github.event.pull_request || github.event.pull_request.head.repo.full_name == github.repository) }}
     runs-on: [self-hosted, linux, rocm]
     steps:
-      - name: Find ROCm
+      - name: Select ROCm
         shell: bash
         env:
           GPU: gfx90a
         run: |
           fail() { echo "::error::$*"; exit 1; }
           root=${ROCM_PATH:-/opt/rocm}
-          [ -x "$root/bin/hipcc" ] || fail "There is no HIP compiler at $root/bin/hipcc. Install ROCm, or set ROCM_PATH."
+          [ -x "$root/bin/hipcc" ] || fail "There is no HIP compiler at $root/bin/hipcc. Give the cell a \`rocm\`, or set ROCM_PATH."
           [ -x "$root/llvm/bin/ld.lld" ] || command -v ld.lld || fail "There is no ld.lld in $root/llvm/bin or on the PATH, and AMD GPU code needs it."
           cd "$(mktemp -d)"
           printf '%s\n' '#include <hip/hip_runtime.h>' '__global__ void probe(int *out) { *out = 1; }' \
             'int main() { probe<<<1, 1>>>(nullptr); }' > probe.hip
           ROCM_PATH=$root "$root/bin/hipcc" ${GPU:+"--offload-arch=$GPU"} probe.hip -o probe || fail "$root/bin/hipcc cannot build a kernel."
-          printf '%s\n' "ROCM_PATH=$root" "HIP_PATH=$root" "CMAKE_PREFIX_PATH=$root${CMAKE_PREFIX_PATH:+:$CMAKE_PREFIX_PATH}" >> "$GITHUB_ENV"
+          {
+            printf '%s\n' "ROCM_PATH=$root" "HIP_PATH=$root" "CMAKE_PREFIX_PATH=$root${CMAKE_PREFIX_PATH:+:$CMAKE_PREFIX_PATH}"
+          } >> "$GITHUB_ENV"
           echo "$root/bin" >> "$GITHUB_PATH"
-      - name: Select gcc for x86_64
-        shell: bash
-        env:
-          C_COMPILER: gcc-13
-          CXX_COMPILER: g++-13
-          TARGET_FLAGS: ''
-          TARGET_MACROS: __x86_64__
-          EXPECTED: gcc 13
-        run: |
-          cd "$(mktemp -d)"
-          fail() { echo "::error::$*"; exit 1; }
-          printf '%s\n' '#if defined(__apple_build_version__)' 'this_is apple-clang __clang_major__' \
-            '#elif defined(__clang__)' 'this_is clang __clang_major__' '#elif defined(_MSC_VER)' 'this_is msvc _MSC_VER' \
-            '#elif defined(__GNUC__)' 'this_is gcc __GNUC__' '#endif' | tee identity.c > identity.cpp
-          printf '%s\n' '#if defined(_M_ARM64)' '#define __aarch64__ 1' '#elif defined(_M_X64)' '#define __x86_64__ 1' \
-            '#elif defined(_M_IX86)' '#define __i386__ 1' '#endif' "#if !(${TARGET_MACROS// / || })" \
-            '#error This compiler builds for another processor.' '#endif' 'int main(void) { return 0; }' | tee target.c > target.cpp
-          read -ra flags <<< "$TARGET_FLAGS"
-          select_compiler() {
-            local command=$2 found
-            command -v "$command" >/dev/null || command=${command%-[0-9]*}
-            command -v "$command" || fail "$2 is not on the PATH."
-            found=$("$command" -E "identity.$3" | tr -d '\r' | sed -n 's/^ *this_is  *//p')
-            # shellcheck disable=SC2053
-            [[ $found == $EXPECTED ]] || fail "$command is ${found:-an unknown compiler}, but this job is for $EXPECTED."
-            "$command" "${flags[@]}" "target.$3" || fail "$command cannot build for this job's target."
-            echo "$1=$command${TARGET_FLAGS:+ $TARGET_FLAGS}" >> "$GITHUB_ENV"
-          }
-          select_compiler CC "$C_COMPILER" c
-          select_compiler CXX "$CXX_COMPILER" cpp
+      - *select-the-compiler-gxx-13
       - uses: actions/checkout@v7
         with:
           persist-credentials: false

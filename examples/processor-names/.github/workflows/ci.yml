@@ -21,51 +21,30 @@ jobs:
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - name: Install g++
+      - &select-the-compiler-gxx
+        name: Select the compiler g++
         shell: bash
         env:
-          PACKAGES: g++
-        run: |
-          command -v apt-get >/dev/null || { echo "There is no apt here, so these must be present: $PACKAGES"; exit 0; }
-          missing=()
-          for package in $PACKAGES; do
-            [ "$(dpkg-query -W -f "\${db:Status-Status}" "$package" 2>/dev/null)" = installed ] || missing+=("$package")
-          done
-          [ "${#missing[@]}" != 0 ] || exit 0
-          apt=(env DEBIAN_FRONTEND=noninteractive apt-get -o Acquire::Retries=3)
-          [ "$(id -u)" = 0 ] || apt=(sudo "${apt[@]}")
-          "${apt[@]}" update
-          "${apt[@]}" install -y --no-install-recommends "${missing[@]}"
-      - name: Select gcc for x86_64
-        shell: bash
-        env:
-          C_COMPILER: gcc
-          CXX_COMPILER: g++
-          TARGET_FLAGS: ''
-          TARGET_MACROS: __x86_64__
-          EXPECTED: gcc 13
-        run: |
+          CC: gcc
+          CXX: g++
+          EXPECTED: __GNUC__ && !__clang__
+        run: &select-the-compiler-script |
           cd "$(mktemp -d)"
-          fail() { echo "::error::$*"; exit 1; }
-          printf '%s\n' '#if defined(__apple_build_version__)' 'this_is apple-clang __clang_major__' \
-            '#elif defined(__clang__)' 'this_is clang __clang_major__' '#elif defined(_MSC_VER)' 'this_is msvc _MSC_VER' \
-            '#elif defined(__GNUC__)' 'this_is gcc __GNUC__' '#endif' | tee identity.c > identity.cpp
-          printf '%s\n' '#if defined(_M_ARM64)' '#define __aarch64__ 1' '#elif defined(_M_X64)' '#define __x86_64__ 1' \
-            '#elif defined(_M_IX86)' '#define __i386__ 1' '#endif' "#if !(${TARGET_MACROS// / || })" \
-            '#error This compiler builds for another processor.' '#endif' 'int main(void) { return 0; }' | tee target.c > target.cpp
-          read -ra flags <<< "$TARGET_FLAGS"
-          select_compiler() {
-            local command=$2 found
-            command -v "$command" >/dev/null || command=${command%-[0-9]*}
-            command -v "$command" || fail "$2 is not on the PATH."
-            found=$("$command" -E "identity.$3" | tr -d '\r' | sed -n 's/^ *this_is  *//p')
-            # shellcheck disable=SC2053
-            [[ $found == $EXPECTED ]] || fail "$command is ${found:-an unknown compiler}, but this job is for $EXPECTED."
-            "$command" "${flags[@]}" "target.$3" || fail "$command cannot build for this job's target."
-            echo "$1=$command${TARGET_FLAGS:+ $TARGET_FLAGS}" >> "$GITHUB_ENV"
-          }
-          select_compiler CC "$C_COMPILER" c
-          select_compiler CXX "$CXX_COMPILER" cpp
+          tee probe.c > probe.cpp << END
+          #if !($EXPECTED)
+          #error This is not the compiler that the job names.
+          #elif __cplusplus >= 201103L
+          #include <chrono>
+          #include <numeric>
+          #endif
+          int main(void) { return 0; }
+          END
+          $CC probe.c
+          $CXX probe.cpp
+          {
+            echo "CC=$CC"
+            echo "CXX=$CXX"
+          } >> "$GITHUB_ENV"
       - name: Configure for x86_64
         run: cmake -B build -DLLVM_TARGETS_TO_BUILD='X86;NVPTX;AMDGPU'
       - run: cmake --build build --parallel "$(nproc)"
@@ -77,51 +56,7 @@ jobs:
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - name: Install g++
-        shell: bash
-        env:
-          PACKAGES: g++
-        run: |
-          command -v apt-get >/dev/null || { echo "There is no apt here, so these must be present: $PACKAGES"; exit 0; }
-          missing=()
-          for package in $PACKAGES; do
-            [ "$(dpkg-query -W -f "\${db:Status-Status}" "$package" 2>/dev/null)" = installed ] || missing+=("$package")
-          done
-          [ "${#missing[@]}" != 0 ] || exit 0
-          apt=(env DEBIAN_FRONTEND=noninteractive apt-get -o Acquire::Retries=3)
-          [ "$(id -u)" = 0 ] || apt=(sudo "${apt[@]}")
-          "${apt[@]}" update
-          "${apt[@]}" install -y --no-install-recommends "${missing[@]}"
-      - name: Select gcc for arm64
-        shell: bash
-        env:
-          C_COMPILER: gcc
-          CXX_COMPILER: g++
-          TARGET_FLAGS: ''
-          TARGET_MACROS: __aarch64__
-          EXPECTED: gcc 13
-        run: |
-          cd "$(mktemp -d)"
-          fail() { echo "::error::$*"; exit 1; }
-          printf '%s\n' '#if defined(__apple_build_version__)' 'this_is apple-clang __clang_major__' \
-            '#elif defined(__clang__)' 'this_is clang __clang_major__' '#elif defined(_MSC_VER)' 'this_is msvc _MSC_VER' \
-            '#elif defined(__GNUC__)' 'this_is gcc __GNUC__' '#endif' | tee identity.c > identity.cpp
-          printf '%s\n' '#if defined(_M_ARM64)' '#define __aarch64__ 1' '#elif defined(_M_X64)' '#define __x86_64__ 1' \
-            '#elif defined(_M_IX86)' '#define __i386__ 1' '#endif' "#if !(${TARGET_MACROS// / || })" \
-            '#error This compiler builds for another processor.' '#endif' 'int main(void) { return 0; }' | tee target.c > target.cpp
-          read -ra flags <<< "$TARGET_FLAGS"
-          select_compiler() {
-            local command=$2 found
-            command -v "$command" >/dev/null || command=${command%-[0-9]*}
-            command -v "$command" || fail "$2 is not on the PATH."
-            found=$("$command" -E "identity.$3" | tr -d '\r' | sed -n 's/^ *this_is  *//p')
-            # shellcheck disable=SC2053
-            [[ $found == $EXPECTED ]] || fail "$command is ${found:-an unknown compiler}, but this job is for $EXPECTED."
-            "$command" "${flags[@]}" "target.$3" || fail "$command cannot build for this job's target."
-            echo "$1=$command${TARGET_FLAGS:+ $TARGET_FLAGS}" >> "$GITHUB_ENV"
-          }
-          select_compiler CC "$C_COMPILER" c
-          select_compiler CXX "$CXX_COMPILER" cpp
+      - *select-the-compiler-gxx
       - name: Configure for aarch64
         run: cmake -B build -DLLVM_TARGETS_TO_BUILD='AArch64;NVPTX;AMDGPU'
       - run: cmake --build build --parallel "$(nproc)"
@@ -136,36 +71,14 @@ jobs:
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - name: Select apple-clang for x86_64
+      - &select-the-compiler-clangxx
+        name: Select the compiler clang++
         shell: bash
         env:
-          C_COMPILER: clang
-          CXX_COMPILER: clang++
-          TARGET_FLAGS: ''
-          TARGET_MACROS: __x86_64__
-          EXPECTED: apple-clang 17
-        run: |
-          cd "$(mktemp -d)"
-          fail() { echo "::error::$*"; exit 1; }
-          printf '%s\n' '#if defined(__apple_build_version__)' 'this_is apple-clang __clang_major__' \
-            '#elif defined(__clang__)' 'this_is clang __clang_major__' '#elif defined(_MSC_VER)' 'this_is msvc _MSC_VER' \
-            '#elif defined(__GNUC__)' 'this_is gcc __GNUC__' '#endif' | tee identity.c > identity.cpp
-          printf '%s\n' '#if defined(_M_ARM64)' '#define __aarch64__ 1' '#elif defined(_M_X64)' '#define __x86_64__ 1' \
-            '#elif defined(_M_IX86)' '#define __i386__ 1' '#endif' "#if !(${TARGET_MACROS// / || })" \
-            '#error This compiler builds for another processor.' '#endif' 'int main(void) { return 0; }' | tee target.c > target.cpp
-          read -ra flags <<< "$TARGET_FLAGS"
-          select_compiler() {
-            local command=$2 found
-            command -v "$command" >/dev/null || command=${command%-[0-9]*}
-            command -v "$command" || fail "$2 is not on the PATH."
-            found=$("$command" -E "identity.$3" | tr -d '\r' | sed -n 's/^ *this_is  *//p')
-            # shellcheck disable=SC2053
-            [[ $found == $EXPECTED ]] || fail "$command is ${found:-an unknown compiler}, but this job is for $EXPECTED."
-            "$command" "${flags[@]}" "target.$3" || fail "$command cannot build for this job's target."
-            echo "$1=$command${TARGET_FLAGS:+ $TARGET_FLAGS}" >> "$GITHUB_ENV"
-          }
-          select_compiler CC "$C_COMPILER" c
-          select_compiler CXX "$CXX_COMPILER" cpp
+          CC: clang
+          CXX: clang++
+          EXPECTED: __apple_build_version__
+        run: *select-the-compiler-script
       - name: Configure for x86_64
         run: cmake -B build -DLLVM_TARGETS_TO_BUILD='X86;NVPTX;AMDGPU'
       - run: cmake --build build --parallel "$(sysctl -n hw.logicalcpu)"
@@ -177,36 +90,7 @@ jobs:
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - name: Select apple-clang for arm64
-        shell: bash
-        env:
-          C_COMPILER: clang
-          CXX_COMPILER: clang++
-          TARGET_FLAGS: ''
-          TARGET_MACROS: __aarch64__
-          EXPECTED: apple-clang 17
-        run: |
-          cd "$(mktemp -d)"
-          fail() { echo "::error::$*"; exit 1; }
-          printf '%s\n' '#if defined(__apple_build_version__)' 'this_is apple-clang __clang_major__' \
-            '#elif defined(__clang__)' 'this_is clang __clang_major__' '#elif defined(_MSC_VER)' 'this_is msvc _MSC_VER' \
-            '#elif defined(__GNUC__)' 'this_is gcc __GNUC__' '#endif' | tee identity.c > identity.cpp
-          printf '%s\n' '#if defined(_M_ARM64)' '#define __aarch64__ 1' '#elif defined(_M_X64)' '#define __x86_64__ 1' \
-            '#elif defined(_M_IX86)' '#define __i386__ 1' '#endif' "#if !(${TARGET_MACROS// / || })" \
-            '#error This compiler builds for another processor.' '#endif' 'int main(void) { return 0; }' | tee target.c > target.cpp
-          read -ra flags <<< "$TARGET_FLAGS"
-          select_compiler() {
-            local command=$2 found
-            command -v "$command" >/dev/null || command=${command%-[0-9]*}
-            command -v "$command" || fail "$2 is not on the PATH."
-            found=$("$command" -E "identity.$3" | tr -d '\r' | sed -n 's/^ *this_is  *//p')
-            # shellcheck disable=SC2053
-            [[ $found == $EXPECTED ]] || fail "$command is ${found:-an unknown compiler}, but this job is for $EXPECTED."
-            "$command" "${flags[@]}" "target.$3" || fail "$command cannot build for this job's target."
-            echo "$1=$command${TARGET_FLAGS:+ $TARGET_FLAGS}" >> "$GITHUB_ENV"
-          }
-          select_compiler CC "$C_COMPILER" c
-          select_compiler CXX "$CXX_COMPILER" cpp
+      - *select-the-compiler-clangxx
       - name: Configure for arm64
         run: cmake -B build -DLLVM_TARGETS_TO_BUILD='AArch64;NVPTX;AMDGPU'
       - run: cmake --build build --parallel "$(sysctl -n hw.logicalcpu)"

@@ -60,51 +60,38 @@ jobs:
         with:
           persist-credentials: false
       - run: rustup target add armv7-unknown-linux-gnueabihf
-      - name: Install g++-arm-linux-gnueabihf qemu-user
+      - name: 'Install with apt: g++-arm-linux-gnueabihf qemu-user'
         shell: bash
         env:
           PACKAGES: g++-arm-linux-gnueabihf qemu-user
-        run: |
-          command -v apt-get >/dev/null || { echo "There is no apt here, so these must be present: $PACKAGES"; exit 0; }
-          missing=()
-          for package in $PACKAGES; do
-            [ "$(dpkg-query -W -f "\${db:Status-Status}" "$package" 2>/dev/null)" = installed ] || missing+=("$package")
-          done
-          [ "${#missing[@]}" != 0 ] || exit 0
-          apt=(env DEBIAN_FRONTEND=noninteractive apt-get -o Acquire::Retries=3)
-          [ "$(id -u)" = 0 ] || apt=(sudo "${apt[@]}")
-          "${apt[@]}" update
-          "${apt[@]}" install -y --no-install-recommends "${missing[@]}"
-      - name: Select gcc for armv7
+        run: &install-with-apt-gxx-script |
+          read -rd '' -a packages <<< "$PACKAGES" || true
+          dpkg --status "${packages[@]}" > /dev/null 2>&1 && exit
+          sudo apt-get update
+          sudo DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends "${packages[@]}"
+      - name: Select the compiler arm-linux-gnueabihf-g++
         shell: bash
         env:
-          C_COMPILER: arm-linux-gnueabihf-gcc
-          CXX_COMPILER: arm-linux-gnueabihf-g++
-          TARGET_FLAGS: ''
-          TARGET_MACROS: __arm__
-          EXPECTED: gcc 13
-        run: |
+          CC: arm-linux-gnueabihf-gcc
+          CXX: arm-linux-gnueabihf-g++
+          EXPECTED: __GNUC__ && !__clang__ && __arm__
+        run: &select-the-compiler-script |
           cd "$(mktemp -d)"
-          fail() { echo "::error::$*"; exit 1; }
-          printf '%s\n' '#if defined(__apple_build_version__)' 'this_is apple-clang __clang_major__' \
-            '#elif defined(__clang__)' 'this_is clang __clang_major__' '#elif defined(_MSC_VER)' 'this_is msvc _MSC_VER' \
-            '#elif defined(__GNUC__)' 'this_is gcc __GNUC__' '#endif' | tee identity.c > identity.cpp
-          printf '%s\n' '#if defined(_M_ARM64)' '#define __aarch64__ 1' '#elif defined(_M_X64)' '#define __x86_64__ 1' \
-            '#elif defined(_M_IX86)' '#define __i386__ 1' '#endif' "#if !(${TARGET_MACROS// / || })" \
-            '#error This compiler builds for another processor.' '#endif' 'int main(void) { return 0; }' | tee target.c > target.cpp
-          read -ra flags <<< "$TARGET_FLAGS"
-          select_compiler() {
-            local command=$2 found
-            command -v "$command" >/dev/null || command=${command%-[0-9]*}
-            command -v "$command" || fail "$2 is not on the PATH."
-            found=$("$command" -E "identity.$3" | tr -d '\r' | sed -n 's/^ *this_is  *//p')
-            # shellcheck disable=SC2053
-            [[ $found == $EXPECTED ]] || fail "$command is ${found:-an unknown compiler}, but this job is for $EXPECTED."
-            "$command" "${flags[@]}" "target.$3" || fail "$command cannot build for this job's target."
-            echo "$1=$command${TARGET_FLAGS:+ $TARGET_FLAGS}" >> "$GITHUB_ENV"
-          }
-          select_compiler CC "$C_COMPILER" c
-          select_compiler CXX "$CXX_COMPILER" cpp
+          tee probe.c > probe.cpp << END
+          #if !($EXPECTED)
+          #error This is not the compiler that the job names.
+          #elif __cplusplus >= 201103L
+          #include <chrono>
+          #include <numeric>
+          #endif
+          int main(void) { return 0; }
+          END
+          $CC probe.c
+          $CXX probe.cpp
+          {
+            echo "CC=$CC"
+            echo "CXX=$CXX"
+          } >> "$GITHUB_ENV"
       - name: Tell CMake the target
         shell: bash
         env:
@@ -136,51 +123,18 @@ jobs:
         with:
           persist-credentials: false
       - run: rustup target add riscv64gc-unknown-linux-gnu
-      - name: Install g++-riscv64-linux-gnu qemu-user
+      - name: 'Install with apt: g++-riscv64-linux-gnu qemu-user'
         shell: bash
         env:
           PACKAGES: g++-riscv64-linux-gnu qemu-user
-        run: |
-          command -v apt-get >/dev/null || { echo "There is no apt here, so these must be present: $PACKAGES"; exit 0; }
-          missing=()
-          for package in $PACKAGES; do
-            [ "$(dpkg-query -W -f "\${db:Status-Status}" "$package" 2>/dev/null)" = installed ] || missing+=("$package")
-          done
-          [ "${#missing[@]}" != 0 ] || exit 0
-          apt=(env DEBIAN_FRONTEND=noninteractive apt-get -o Acquire::Retries=3)
-          [ "$(id -u)" = 0 ] || apt=(sudo "${apt[@]}")
-          "${apt[@]}" update
-          "${apt[@]}" install -y --no-install-recommends "${missing[@]}"
-      - name: Select gcc for riscv64
+        run: *install-with-apt-gxx-script
+      - name: Select the compiler riscv64-linux-gnu-g++
         shell: bash
         env:
-          C_COMPILER: riscv64-linux-gnu-gcc
-          CXX_COMPILER: riscv64-linux-gnu-g++
-          TARGET_FLAGS: ''
-          TARGET_MACROS: __riscv
-          EXPECTED: gcc 13
-        run: |
-          cd "$(mktemp -d)"
-          fail() { echo "::error::$*"; exit 1; }
-          printf '%s\n' '#if defined(__apple_build_version__)' 'this_is apple-clang __clang_major__' \
-            '#elif defined(__clang__)' 'this_is clang __clang_major__' '#elif defined(_MSC_VER)' 'this_is msvc _MSC_VER' \
-            '#elif defined(__GNUC__)' 'this_is gcc __GNUC__' '#endif' | tee identity.c > identity.cpp
-          printf '%s\n' '#if defined(_M_ARM64)' '#define __aarch64__ 1' '#elif defined(_M_X64)' '#define __x86_64__ 1' \
-            '#elif defined(_M_IX86)' '#define __i386__ 1' '#endif' "#if !(${TARGET_MACROS// / || })" \
-            '#error This compiler builds for another processor.' '#endif' 'int main(void) { return 0; }' | tee target.c > target.cpp
-          read -ra flags <<< "$TARGET_FLAGS"
-          select_compiler() {
-            local command=$2 found
-            command -v "$command" >/dev/null || command=${command%-[0-9]*}
-            command -v "$command" || fail "$2 is not on the PATH."
-            found=$("$command" -E "identity.$3" | tr -d '\r' | sed -n 's/^ *this_is  *//p')
-            # shellcheck disable=SC2053
-            [[ $found == $EXPECTED ]] || fail "$command is ${found:-an unknown compiler}, but this job is for $EXPECTED."
-            "$command" "${flags[@]}" "target.$3" || fail "$command cannot build for this job's target."
-            echo "$1=$command${TARGET_FLAGS:+ $TARGET_FLAGS}" >> "$GITHUB_ENV"
-          }
-          select_compiler CC "$C_COMPILER" c
-          select_compiler CXX "$CXX_COMPILER" cpp
+          CC: riscv64-linux-gnu-gcc
+          CXX: riscv64-linux-gnu-g++
+          EXPECTED: __GNUC__ && !__clang__ && __riscv
+        run: *select-the-compiler-script
       - name: Tell CMake the target
         shell: bash
         env:

@@ -1,0 +1,72 @@
+//! The systems that steps run on.
+
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+use super::table::records;
+use crate::expr::is_below;
+
+/// A record of `images.txt`, which explains the fields.
+#[derive(Debug, Deserialize)]
+pub struct Image {
+    pub name: String,
+    pub manager: Installer,
+    pub glibc: String,
+    pub libstdcxx: Option<u64>,
+    pub hosted: Option<u64>,
+    cmake: String,
+    pub suite: String,
+    pub nvidia: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Installer {
+    Apt,
+    Apk,
+    Dnf,
+    Pacman,
+    Brew,
+    Msys2,
+    LlvmRelease,
+    Emsdk,
+    Ndk,
+    None,
+}
+
+pub static IMAGES: LazyLock<Vec<Image>> =
+    LazyLock::new(|| records(include_str!("data/images.txt")));
+
+impl Installer {
+    pub fn name(self) -> &'static str {
+        [
+            "apt",
+            "apk",
+            "dnf",
+            "pacman",
+            "brew",
+            "msys2",
+            "llvm-release",
+            "emsdk",
+            "ndk",
+            "none",
+        ][self as usize]
+    }
+}
+
+impl Image {
+    pub fn named(name: &str) -> Option<&'static Self> {
+        IMAGES.iter().find(|image| image.name == name)
+    }
+
+    pub fn has_musl(&self) -> bool {
+        self.glibc == "musl"
+    }
+
+    /// Before 3.21, CMake ignores the variable `CMAKE_TOOLCHAIN_FILE`. Before 3.20, `ctest --test-dir` finds no test
+    /// and succeeds. See those releases' notes.
+    pub fn has_old_cmake(&self) -> bool {
+        is_below(&self.cmake, "3.21")
+    }
+}

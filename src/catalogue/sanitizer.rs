@@ -1,0 +1,44 @@
+//! Sanitizers, and where each works.
+
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+use super::table::{lists, records};
+
+/// A record of `sanitizers.txt`, which explains the fields.
+#[derive(Debug, Deserialize)]
+pub struct Sanitizer {
+    pub name: String,
+    spellings: String,
+    excludes: String,
+    pub recovers: bool,
+    pub families: String,
+    pub since: String,
+    pub systems: String,
+    pub archs: String,
+    pub qemu: bool,
+    pub evidence: String,
+}
+
+pub static SANITIZERS: LazyLock<Vec<Sanitizer>> =
+    LazyLock::new(|| records(include_str!("data/sanitizers.txt")));
+
+impl Sanitizer {
+    /// Its first record. `AddressSanitizer` is a spelling too.
+    pub fn named(name: &str) -> Option<&'static Self> {
+        let name = Some(name.trim_end_matches("sanitizer")).filter(|name| !name.is_empty())?;
+        SANITIZERS
+            .iter()
+            .find(|sanitizer| sanitizer.name == name || lists(&sanitizer.spellings, name))
+    }
+
+    pub fn excludes(&self, other: &Self) -> bool {
+        lists(&self.excludes, &other.name)
+    }
+
+    /// All its records.
+    pub fn places(&self) -> impl Iterator<Item = &'static Self> {
+        SANITIZERS.iter().filter(|record| record.name == self.name)
+    }
+}
