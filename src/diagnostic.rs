@@ -271,7 +271,7 @@ struct Reported {
 /// Collects independent mistakes, each once however many cells or jobs run into it.
 #[derive(Debug, Default)]
 pub struct Diagnostics {
-    reported: IndexMap<(Span, String, Option<Box<str>>), Reported>,
+    reported: IndexMap<(Span, String), Reported>,
     errors: usize,
 }
 
@@ -296,11 +296,7 @@ impl Diagnostics {
 
     fn entry(&mut self, diagnostic: Diagnostic) -> &mut Reported {
         self.errors += usize::from(diagnostic.0.severity == Severity::Error);
-        let key = (
-            diagnostic.0.span,
-            diagnostic.0.title.clone(),
-            diagnostic.0.word.clone(),
-        );
+        let key = (diagnostic.0.span, diagnostic.0.title.clone());
         self.reported.entry(key).or_insert_with(|| Reported {
             diagnostic,
             first_cell: None,

@@ -9,7 +9,9 @@ COMMITTED = [*ROOT.glob(".github/workflows/*"), *ROOT.glob("examples/*/.github/w
 EVERY_RECIPE = """
 on: push
 jobs:
-  split: {strategy: {matrix: m}, steps: [recipe: compiler, recipe: opencl, recipe: cuda, recipe: rocm]}
+  split: {strategy: {matrix: m}, steps: [recipe: compiler, recipe: opencl]}
+  toolchains: {strategy: {matrix: toolchains}, steps: &all [recipe: compiler, {if: target.cuda, recipe: cuda}, {if: target.rocm, recipe: rocm}]}
+  compact-toolchains: {strategy: {matrix: toolchains, compact: true}, steps: *all}
   compact: {strategy: {matrix: m, compact: true}, steps: [recipe: compiler, recipe: opencl]}
 """
 EVERY_SETUP = """
@@ -22,6 +24,19 @@ platforms = [
   { os = "macos", sdk = "ios" },
   { os = "windows", arch = ["x64", "x86", "arm64"], compiler = ["msvc-2022", "clang-cl"] },
   { os = "windows", msystem = ["UCRT64", "CLANG64"] },
+]
+
+[matrix.toolchains]
+platforms = [
+  { os = "ubuntu", compiler = ["gcc-9", "clang-latest", "icx", "nvhpc"], std = 17 },
+  { os = "ubuntu-24.04", compiler = "clang-22", std = "c17", stdlib = "libc++", sanitizer = "address,undefined" },
+  { os = "ubuntu", container = ["alpine:3.22", "fedora:43", "archlinux", "gcc:14", "example/own"], compiler = "gcc" },
+  { os = "ubuntu", sdk = ["mingw", "android"] },
+  { os = "ubuntu", compiler = "emscripten" },
+  { os = ["ubuntu", "windows"], cuda = "12.8", gpu = "sm_90", std = 17 },
+  { os = "ubuntu", rocm = "6.4", gpu = "gfx90a", std = 17 },
+  { os = "macos", xcode = "16.4" },
+  { os = "windows", compiler = "clang-21" },
 ]
 """
 PARSE = """
@@ -43,8 +58,8 @@ class Linters(InRepository):
     def test_powershell_parses_its_steps(self):
         self.generate(EVERY_SETUP, EVERY_RECIPE)
         text = (self.work / ".github/workflows/ci.yml").read_text()
-        scripts = set(re.findall(r"shell: pwsh\n(?:.*\n)*? {8}run: \|\n((?: {10}.*\n)+)", text))
-        self.assertEqual(len(scripts), 3)
+        scripts = set(re.findall(r"shell: pwsh\n(?: {8}(?!run).*\n)* {8}run: (?:&\S+ )?\|\n((?: {10}.*\n)+)", text))
+        self.assertEqual(len(scripts), 5)
         for script in [*scripts, "if ("]:
             env = {"SCRIPT": str(self.write("step.ps1", textwrap.dedent(script))), "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1", "POWERSHELL_TELEMETRY_OPTOUT": "1"}
             result = run("unshare", "-n", "pwsh", "-NoProfile", "-Command", PARSE, env=env, check=False)

@@ -15,6 +15,7 @@ int main(void) {
   printf("built by %s\n", __VERSION__);
 }
 """
+NOT_NAMED = "This is not the compiler that the job names."
 BUILD = """
 on: push
 jobs:
@@ -44,18 +45,19 @@ class Compiler(InRepository):
 
     def test_fails_when_the_version_is_not_the_named_one(self):
         result = self.build("os = 'ubuntu-24.04', compiler = 'gcc-13', install = false")
-        self.assert_run(result, False, "gcc is gcc 12, but this job is for gcc 13.")
+        self.assert_run(result, False, NOT_NAMED)
 
     def test_fails_when_the_family_is_not_the_named_one(self):
-        (self.scratch / "clang-12").symlink_to(shutil.which("gcc-12"))
+        for command in ("clang-12", "clang++-12"):
+            (self.scratch / command).symlink_to(shutil.which("gcc-12"))
         self.generate("matrix.m.platforms = [{ os = 'ubuntu-24.04', compiler = 'clang-12', install = false }]", BUILD)
         result = self.act(env={"PATH": f"{self.scratch}:{os.environ['PATH']}"})
-        self.assert_run(result, False, "clang-12 is gcc 12, but this job is for clang 12.")
+        self.assert_run(result, False, NOT_NAMED)
 
     def test_fails_when_the_target_is_not_the_named_one(self):
         (self.scratch / "riscv64-linux-gnu-gcc").symlink_to(shutil.which("gcc-12"))
         self.generate("matrix.m.platforms = [{ os = 'ubuntu-24.04', arch = 'riscv64', compiler = 'gcc', install = false }]", BUILD)
-        self.assert_run(self.act(env={"PATH": f"{self.scratch}:{os.environ['PATH']}"}), False, "cannot build for this job's target")
+        self.assert_run(self.act(env={"PATH": f"{self.scratch}:{os.environ['PATH']}"}), False, NOT_NAMED)
 
     def test_cross_builds_with_gcc_and_runs_under_qemu(self):
         result = self.build("host = 'ubuntu-22.04', arch = 'aarch64', compiler = 'gcc-12'")

@@ -7,7 +7,7 @@ use super::container::{Brought, CONTAINERS, Container, StockContainer};
 use super::cross;
 use super::declared::DeclaredCompiler;
 use super::family::Family;
-use super::image::Installer;
+use super::image::{Image, Installer};
 use super::machine::Machine;
 use super::offer::{Offer, PackageSource, SHELVES, Shelf, offers};
 use super::order::Order;
@@ -512,7 +512,16 @@ fn not_offered(
         .iter()
         .filter(|stock| stock.brings.is_none() && target.host_os == Os::Linux)
         .find(in_container);
-    ways.extend(container.map(|stock| format!("`container = \"{}\"`", stock.reference())));
+    ways.extend(container.map(|stock| {
+        let starts_actions =
+            Image::named(&stock.image).is_none_or(|image| image.starts_node(target.host));
+        let caveat = if starts_actions {
+            ""
+        } else {
+            ", though no JavaScript action starts there"
+        };
+        format!("`container = \"{}\"`{caveat}", stock.reference())
+    }));
     let fault = error(format!(
         "`{place}` cannot install `{}`{purpose}",
         wanted.name()

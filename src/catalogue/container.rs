@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
+use super::system::Arch;
 use super::table::{fits, records};
 use crate::expr::Version;
 use crate::syntax::source::Span;
@@ -18,6 +19,7 @@ pub struct StockContainer {
     pub brings: Option<Brought>,
     pub bare: bool,
     pub picked: bool,
+    archs: String,
     pub evidence: String,
 }
 
@@ -114,6 +116,17 @@ impl Container {
 
     pub fn brings(&self, what: Brought) -> bool {
         self.stock.is_some_and(|stock| stock.brings == Some(what))
+    }
+
+    /// The one processor that the image is made for, if it is known to have no other.
+    pub fn only_arch(&self) -> Option<&'static Arch> {
+        let (name, _) = name_and_tag(self.reference());
+        match &*self.stock?.archs {
+            "*" => name
+                .match_indices('_')
+                .find_map(|(start, _)| Arch::named(&name[start + 1..])),
+            listed => Arch::named(listed),
+        }
     }
 
     /// The version that the tag starts with.

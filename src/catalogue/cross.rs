@@ -61,7 +61,8 @@ pub fn cross_offers(offers: Vec<Offer>, image: &str, target: &Target) -> Vec<Off
 pub fn obstacle(offer: &Offer, target: &Target, has_musl: bool) -> Option<String> {
     let family = offer.compiler.family;
     let triple = target.triple.as_ref();
-    let own_tools = "install a toolchain for it in a step of your own, and add `install = false`";
+    let own_tools =
+        "describe a toolchain for it in `[compilers.NAME]`, and name that as the cell's `compiler`";
     let is_windows_triple_for = |is_mingw: bool| {
         target.host_os == Os::Windows && triple.is_some_and(|triple| triple.is_mingw == is_mingw)
     };

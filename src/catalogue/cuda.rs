@@ -149,9 +149,6 @@ pub fn setup(machine: &Machine, compiler: Option<Setup>, order: &Order) -> Part<
         );
         return Ok(values);
     };
-    if let Some(setup) = compiler {
-        check_host_compiler(release, setup, order).map_err(refuse)?;
-    }
     if let Some(gpus) = &order.gpus {
         let is_for_cuda = |gpu: &&String| order.rocm.is_none() || gpu.starts_with("sm_");
         gpus.value
@@ -177,8 +174,11 @@ pub fn setup(machine: &Machine, compiler: Option<Setup>, order: &Order) -> Part<
             release.std.to_uppercase()
         ))));
     }
-    let flags =
-        standard.map(|standard| format!("-std=c++{:02}", standard.value.year.max(2003) % 100));
+    // Last, since another machine may mend this, and none mends the faults above.
+    if let Some(setup) = compiler {
+        check_host_compiler(release, setup, order).map_err(refuse)?;
+    }
+    let flags = order.device_standard_flag();
     values.0.extend(
         Map::of([
             ("version", release.version.as_str().into()),

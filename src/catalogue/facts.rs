@@ -152,7 +152,7 @@ pub const FACTS: &[Fact] = {
         common(Target, "runnable", Boolean, "Whether the runner can run what it builds",
             |platform| Ok(platform.target()?.launcher().is_some().into())),
         common(Target, "launcher", Text, "What goes before a built program: the command of Rosetta, QEMU, Wine or Node, or nothing",
-            |platform| Ok(platform.target()?.launcher().unwrap_or_default().into())),
+            |platform| Ok(platform.setup().map_or(platform.target()?.launcher(), |setup| setup.launcher()).unwrap_or_default().into())),
         common(Target, "exe", Text, "What a program's name ends in: `.exe`, `.js` or nothing", program_ending),
         common(Target, "cuda", Version, "The version of CUDA that the cell or its container names, or null",
             |platform| Ok(read(&platform.cuda)?.get("version").map_or(Value::Null, |version| version.value.clone()))),

@@ -256,11 +256,16 @@ fn lacking_standard(compiler: &Request, standard: Standard) -> Diagnostic {
             Request::new(compiler.family, Some(&first.since)).short_name()
         ));
     }
-    match Standard::all(standard.language, false).rfind(|other| other.flag(compiler).is_some()) {
-        Some(newest) => fault.help(format!(
+    let all: Vec<Standard> = Standard::all(standard.language, false)
+        .filter(|other| other.flag(compiler).is_some())
+        .collect();
+    let titles: Vec<String> = all.iter().map(|other| other.title()).collect();
+    match all.last() {
+        Some(newest) if newest.year < standard.year => fault.help(format!(
             "this one goes up to {}, which `std = \"max\"` selects",
             newest.title()
         )),
+        Some(_) => fault.help(format!("this one has {}", titles.join(", "))),
         None => fault,
     }
 }
@@ -326,7 +331,10 @@ pub fn check_sanitizer(setup: Setup, sanitizer: &Sanitizer) -> Outcome<()> {
             .find(|family| *family != compiler.family.name())
         {
             Some(family) => format!("`{family}` has it there"),
-            None => "`clang` has it on Linux, for the runner's own processor".to_owned(),
+            None => format!(
+                "`matrixgen catalogue {}` shows where it can be had",
+                sanitizer.name
+            ),
         },
     };
     let title = format!(

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
+use super::system::Arch;
 use super::table::records;
 use crate::expr::is_below;
 
@@ -58,6 +59,15 @@ impl Installer {
 impl Image {
     pub fn named(name: &str) -> Option<&'static Self> {
         IMAGES.iter().find(|image| image.name == name)
+    }
+
+    /// Whether the runner's own Node does, which JavaScript actions need. It has a build for musl only on x86_64.
+    pub fn starts_node(&self, host: &Arch) -> bool {
+        if self.has_musl() {
+            host.name == "x86_64"
+        } else {
+            self.glibc.is_empty() || !is_below(&self.glibc, "2.28")
+        }
     }
 
     pub fn has_musl(&self) -> bool {

@@ -6,7 +6,7 @@ use super::declared::{Declared, DeclaredCompiler};
 use super::request::Request;
 use super::sanitizer::Sanitizer;
 use super::sdk::{SDKS, Sdk};
-use super::standard::Standard;
+use super::standard::{Language, Standard};
 use super::system::{Arch, MSYSTEMS, Msystem};
 use super::triple::Triple;
 use super::words::choose;
@@ -14,6 +14,7 @@ use crate::diagnostic::Outcome;
 use crate::expr::Version;
 use crate::syntax::source::Span;
 use crate::syntax::tree::{Map, Node};
+
 /// A choice, and where the cell made it.
 #[derive(Clone, Copy, Debug)]
 pub struct Chosen<T> {
@@ -119,13 +120,27 @@ impl<'a> Order<'a> {
             standard: recognised(find("std"), standard_wish),
             stdlib: recognised(find("stdlib"), stdlib),
             sanitizers: recognised(find("sanitizer"), |text| {
-                items(text).map(Sanitizer::named).collect()
+                items(text)
+                    .map(sanitizers)
+                    .collect::<Option<Vec<_>>>()
+                    .map(|groups| groups.concat())
             }),
             xcode: recognised(find("xcode"), version_or_latest),
             cuda: recognised(find("cuda"), version_or_latest),
             rocm: recognised(find("rocm"), version_or_latest),
-            gpus: recognised(find("gpu"), |text| items(text).map(gpu).collect()),
+            gpus: recognised(find("gpu"), |text| {
+                items(text)
+                    .map(|name| gpu(name, find("cuda").is_some()))
+                    .collect()
+            }),
         })
+    }
+
+    /// As nvcc and hipcc take the cell's C++ standard.
+    pub fn device_standard_flag(&self) -> Option<String> {
+        let standard = self.exact_standard()?.value;
+        (standard.language == Language::Cxx)
+            .then(|| format!("-std=c++{:02}", standard.year.max(2003) % 100))
     }
 
     /// The one standard, once `min` or `max` has been replaced.
@@ -173,7 +188,7 @@ fn items(list: &str) -> impl Iterator<Item = &str> {
 fn standard_wish(text: &str) -> Option<StandardWish> {
     match text {
         "min" => Some(StandardWish::Oldest),
-        "max" => Some(StandardWish::Newest),
+        "max" | "latest" | "c++latest" => Some(StandardWish::Newest),
         _ => Standard::parse(text).map(StandardWish::Exactly),
     }
 }
@@ -187,10 +202,21 @@ fn stdlib(text: &str) -> Option<Stdlib> {
 }
 
 fn version_or_latest(text: &str) -> Option<String> {
+    let text = text.trim_end_matches(".x");
     (text == "latest" || Version::parse(text).is_some()).then(|| text.to_owned())
 }
 
-fn gpu(name: &str) -> Option<String> {
+/// One name, or several joined by `-`, which some names also have within them.
+fn sanitizers(text: &str) -> Option<Vec<&'static Sanitizer>> {
+    let single = Sanitizer::named(text).map(|sanitizer| vec![sanitizer]);
+    single.or_else(|| text.split('-').map(Sanitizer::named).collect())
+}
+
+/// Beside `cuda`, a bare `90` is a GPU as CMake names it. A small number is more likely a count.
+fn gpu(name: &str, has_cuda: bool) -> Option<String> {
+    if has_cuda && name.parse().is_ok_and(|number: u32| number >= 35) {
+        return Some(format!("sm_{name}"));
+    }
     let number = name.strip_prefix("sm_").or(name.strip_prefix("gfx"))?;
     let is_number = number.starts_with(|char: char| char.is_ascii_digit())
         && number.chars().all(|char| char.is_ascii_hexdigit());

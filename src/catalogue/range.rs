@@ -1,10 +1,11 @@
 //! Ranges such as `gcc >= 11`, and the releases that they stand for.
 
-use super::cuda::{CUDA_RELEASES, CudaRelease};
+use super::cuda::CUDA_RELEASES;
 use super::declared::Declared;
 use super::family::Family;
 use super::offer::{SHELVES, Shelf};
 use super::request::Request;
+use super::rocm::ROCM_RELEASES;
 use super::standard::{Language, Standard};
 use super::xcode::XCODES;
 use crate::diagnostic::{Outcome, error};
@@ -65,17 +66,21 @@ impl ReleaseRange {
                 )
             }
             ("cuda", _) if name.is_empty() || name == "cuda" => {
-                let release = |release: &CudaRelease| {
-                    Some(Release {
-                        value: release.version.as_str().into(),
-                        version: Version::parse(&release.version)?,
-                    })
-                };
-                (
-                    Bound::parse_all(bounds, Version::parse),
-                    CUDA_RELEASES.iter().filter_map(release).collect(),
-                    ">= 12.4",
-                )
+                let known = versions(CUDA_RELEASES.iter().map(|release| &*release.version));
+                (Bound::parse_all(bounds, Version::parse), known, ">= 12.4")
+            }
+            ("rocm", _) if name.is_empty() || name == "rocm" => {
+                let known = versions(ROCM_RELEASES.iter().map(|release| &*release.version));
+                (Bound::parse_all(bounds, Version::parse), known, ">= 6.2")
+            }
+            ("xcode", _) if name.is_empty() || name == "xcode" => {
+                let known = versions(
+                    XCODES
+                        .iter()
+                        .filter(|xcode| xcode.released)
+                        .map(|xcode| &*xcode.version),
+                );
+                (Bound::parse_all(bounds, Version::parse), known, ">= 16")
             }
             _ => return Ok(None),
         };
@@ -132,6 +137,23 @@ impl ReleaseRange {
     }
 }
 
+fn versions<'a>(all: impl Iterator<Item = &'a str>) -> Vec<Release> {
+    let release = |text: &str| {
+        Some(Release {
+            value: text.into(),
+            version: Version::parse(text)?,
+        })
+    };
+    in_order(all.filter_map(release).collect())
+}
+
+/// Of two records for one version, the earlier stays.
+fn in_order(mut releases: Vec<Release>) -> Vec<Release> {
+    releases.sort_by(|left, right| left.version.cmp(&right.version));
+    releases.dedup_by(|later, earlier| later.version == earlier.version);
+    releases
+}
+
 fn year(standard: Standard) -> Option<Version> {
     Version::parse(&standard.year.to_string())
 }
@@ -177,12 +199,11 @@ fn compilers(family: Family, declared: &Declared) -> Vec<Release> {
             version: Version::parse(&compiler.series())?,
         })
     };
-    let mut releases: Vec<Release> = users
-        .chain(built_in)
-        .filter(|(_, compiler)| compiler.family == family)
-        .filter_map(release)
-        .collect();
-    releases.sort_by(|left, right| left.version.cmp(&right.version));
-    releases.dedup_by(|later, earlier| later.version == earlier.version);
-    releases
+    in_order(
+        users
+            .chain(built_in)
+            .filter(|(_, compiler)| compiler.family == family)
+            .filter_map(release)
+            .collect(),
+    )
 }

@@ -27,6 +27,7 @@ use super::xcode::Xcode;
 use crate::diagnostic::{Outcome, error};
 use crate::syntax::source::Span;
 use crate::syntax::tree::{Map, Node};
+
 pub struct Resolver<'a> {
     pub runners: &'a Runners,
     pub declared: &'a Declared,
@@ -366,6 +367,7 @@ fn wanted_host_arch(order: &Order, release: &Runner, is_label: bool) -> Option<&
         .and_then(|node| Arch::named_on(&node.to_text(), release.os))
         .or(of_triple.map(|triple| triple.arch))
         .or(of_msystem)
+        .or_else(|| Container::of(order.container.filter(|_| !is_label)?).only_arch())
 }
 
 /// The order with `latest`, `min` and `max` replaced in each possible way, the most wanted first.
@@ -473,6 +475,28 @@ fn check_systems(runner: &Runner, os: Os, order: &Order) -> Part<()> {
                 os.title()
             ))));
         }
+    }
+    let only_arch = order
+        .container
+        .and_then(|node| Container::of(node).only_arch());
+    let starts_there = |arch: &&Arch| {
+        runner
+            .arch()
+            .is_none_or(|host| host == *arch || (&*host.name, &*arch.name) == ("x86_64", "x86"))
+    };
+    if let Some((container, arch)) = order
+        .container
+        .zip(only_arch.filter(|arch| !starts_there(arch)))
+    {
+        let fault = error(format!(
+            "this image is only for {}, and cannot start on `{}`",
+            arch.name, runner.label
+        ));
+        return Err(unavailable(
+            fault
+                .at(container.span)
+                .help("use an image for the runner's own processor"),
+        ));
     }
     match order.container {
         Some(container) if runner.is_slim() => Err(unavailable(

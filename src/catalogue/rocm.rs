@@ -36,7 +36,8 @@ pub fn setup(machine: &Machine, order: &Order) -> Part<Map> {
         .filter(|gpu| gpu.starts_with("gfx"))
         .map(String::as_str)
         .collect();
-    let mut values = Map::of([("archs", gpus.join(",").into())]);
+    let flags = order.device_standard_flag().unwrap_or_default();
+    let mut values = Map::of([("archs", gpus.join(",").into()), ("flags", flags.into())]);
     let Some(wanted) = wanted_version(order.rocm.as_ref(), machine, Brought::Rocm, "ROCm")? else {
         return Ok(values);
     };

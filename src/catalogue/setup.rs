@@ -70,6 +70,18 @@ impl Setup<'_> {
         self.filled(&self.compiler.source.cc)
     }
 
+    /// Early Emscripten takes a Node that has `fetch` for a browser, and then cannot load its own program.
+    pub fn launcher(&self) -> Option<String> {
+        let compiler = &self.compiler.name;
+        let fears_fetch = compiler.family == Family::Emscripten && compiler.is_before("3.1.13");
+        let option = if fears_fetch {
+            " --no-experimental-fetch"
+        } else {
+            ""
+        };
+        Some(self.target.launcher()? + option)
+    }
+
     pub fn cxx(&self) -> String {
         self.filled(&self.compiler.source.cxx)
     }
@@ -257,11 +269,14 @@ impl Setup<'_> {
     pub fn toolchain_file(&self) -> String {
         let target = self.target;
         let arch = target.single().unwrap_or(target.host);
-        let launcher = target.launcher();
+        let launcher = self.launcher();
         if target.has_sdk("emscripten") {
-            return "execute_process(COMMAND em-config EMSCRIPTEN_ROOT OUTPUT_VARIABLE root OUTPUT_STRIP_TRAILING_WHITESPACE)\n\
-                    include(${root}/cmake/Modules/Platform/Emscripten.cmake)\n"
-                .to_owned();
+            return format!(
+                "execute_process(COMMAND em-config EMSCRIPTEN_ROOT OUTPUT_VARIABLE root OUTPUT_STRIP_TRAILING_WHITESPACE)\n\
+                 include(${{root}}/cmake/Modules/Platform/Emscripten.cmake)\n\
+                 set(CMAKE_CROSSCOMPILING_EMULATOR {})\n",
+                launcher.unwrap_or_default()
+            );
         }
         if target.has_sdk("android") {
             let abi = arch

@@ -74,13 +74,13 @@ impl Xcode {
             unavailable(
                 match runners.all().find(|runner| {
                     runner.status == Status::Live
-                        && runner.is_pickable
+                        && !runner.label.ends_with("-latest")
                         && find(runner.image).is_some()
                 }) {
                     Some(other) => {
                         fault.help(format!("it can be had with `os = \"{}\"`", other.label))
                     }
-                    None => fault.help("no live runner has it; use one of those"),
+                    None => fault.help("no live runner has it; `matrixgen catalogue xcode` lists those that can be had"),
                 },
             )
         })

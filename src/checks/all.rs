@@ -2,8 +2,7 @@
 
 use super::artifacts::Uploads;
 use super::subject::Subject;
-use super::{cores, machine, retired_runners};
-use crate::checks::msys2;
+use super::{cores, machine, msys2, retired_runners, toolchain};
 use crate::template::pattern::Faults;
 use crate::workflow::file::AgingRunners;
 
@@ -22,6 +21,7 @@ impl Checks {
         faults.extend(machine::check(subject));
         faults.extend(cores::check(subject));
         faults.extend(msys2::check(subject));
+        faults.extend(toolchain::check(subject));
         // A name with a hole in it would clash with others for that reason alone.
         if is_filled_in {
             faults.extend(self.uploads.check(subject));

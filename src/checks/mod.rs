@@ -7,3 +7,4 @@ pub mod machine;
 pub mod msys2;
 pub mod retired_runners;
 pub mod subject;
+mod toolchain;

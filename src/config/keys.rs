@@ -269,14 +269,18 @@ pub const TOOLCHAIN: &[Key] = &[
     key(
         "xcode",
         Kind::Any,
-        "A version of Xcode, a major version, or `latest`.",
+        "A version of Xcode, a major version, `latest`, or a range.",
     ),
     key(
         "cuda",
         Kind::Any,
         "A version of CUDA, `latest`, or a range.",
     ),
-    key("rocm", Kind::Any, "A version of ROCm."),
+    key(
+        "rocm",
+        Kind::Any,
+        "A version of ROCm, `latest`, or a range.",
+    ),
     key(
         "gpu",
         Kind::Any,

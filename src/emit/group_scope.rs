@@ -189,6 +189,12 @@ impl<'a> GroupScope<'a> {
             .zip(&*results)
             .filter(|(instance, _)| self.runs_step(instance))
             .filter_map(|(_, result)| result.as_ref());
+        // Cells that have no runner are reported already, and an empty `runs-on` would be reported on top of that.
+        let is_refused =
+            |member: &CompactInstance| member.scope.instance.cell.resolution().is_err();
+        if expr.reads_key(Context::Host, "runs-on") && self.instances.iter().all(is_refused) {
+            return Ok(Expr::read(Context::Matrix, &["os"]));
+        }
         let first = relevant.next().unwrap_or(&Expr::NULL);
         if relevant.all(|other| other == first) {
             return Ok(first.clone());

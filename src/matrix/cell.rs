@@ -9,7 +9,7 @@ use super::product::Combination;
 use crate::catalogue::lookup::Catalogue;
 use crate::catalogue::platform::{Failure, Resolution};
 use crate::catalogue::refusal::FailureKind;
-use crate::config::Rule;
+use crate::config::{Rule, keys};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::syntax::caseless::same_text;
 use crate::syntax::tree::{Entry, Map};
@@ -87,6 +87,17 @@ impl Cell {
                 .for_each(|entry| values.to_mut().set(entry.clone()));
             self.catalogue.resolve(&values)
         })
+    }
+
+    /// Changes one value. If the catalogue reads it, the facts follow.
+    pub fn set(&mut self, entry: Entry) {
+        if keys::TOOLCHAIN
+            .iter()
+            .any(|key| same_text(key.name, &entry.key))
+        {
+            self.resolution.take();
+        }
+        Rc::make_mut(&mut self.values).set(entry);
     }
 
     /// Why it cannot work, if the catalogue knows that.

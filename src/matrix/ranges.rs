@@ -11,6 +11,7 @@ use crate::catalogue::range::{Release, ReleaseRange};
 use crate::catalogue::refusal::{FailureKind, unavailable};
 use crate::config::Declaration;
 use crate::diagnostic::{Diagnostic, Outcome, error, quoted_list, warning};
+use crate::ordered::IndexMap;
 use crate::syntax::caseless::same_text;
 use crate::syntax::source::Span;
 use crate::syntax::tree::{Entry, Map, Node, Value};
@@ -25,7 +26,11 @@ struct WrittenRange {
 
 /// The ranges of one matrix. Each release keeps the span of its range, which is how a cell shows where it came from.
 #[derive(Default)]
-pub struct Ranges(Vec<WrittenRange>);
+pub struct Ranges {
+    written: Vec<WrittenRange>,
+    /// For each plain value that stands beside a range, why its first cell dropped out. `None` once a cell has stayed.
+    companions: IndexMap<Span, Option<Diagnostic>>,
+}
 
 impl Ranges {
     pub fn expand(
@@ -56,7 +61,7 @@ impl Ranges {
                             .map(|release| Node::at(release.value.clone(), item.span)),
                     );
                     if is_source_of_cells {
-                        ranges.0.push(WrittenRange {
+                        ranges.written.push(WrittenRange {
                             span: item.span,
                             range,
                             reached: FxHashSet::default(),
@@ -102,7 +107,7 @@ impl Ranges {
     /// Why the cell drops out, if it comes from a range and cannot be had.
     pub fn obstacle(&mut self, cell: &Cell, is_excluded: bool) -> Option<Failure> {
         let mut obstacle = None;
-        for written in &mut self.0 {
+        for written in &mut self.written {
             let Some(entry) = cell
                 .identity()
                 .iter()
@@ -122,7 +127,25 @@ impl Ranges {
                 None => _ = written.reached.insert(entry.node.value.clone()),
             }
         }
+        if !self.written.is_empty() {
+            self.note_companions(cell, obstacle.as_ref());
+        }
         obstacle
+    }
+
+    fn note_companions(&mut self, cell: &Cell, obstacle: Option<&Failure>) {
+        for span in cell.identity().iter().map(|entry| entry.node.span) {
+            match obstacle {
+                _ if self.written.iter().any(|written| written.span == span) => {}
+                Some(failure) => {
+                    _ = self
+                        .companions
+                        .entry(span)
+                        .or_insert_with(|| Some(failure.diagnostic.clone()))
+                }
+                None => _ = self.companions.insert(span, None),
+            }
+        }
     }
 
     /// After a whole pass.
@@ -133,7 +156,7 @@ impl Ranges {
             range,
             reached,
             first_obstacle,
-        } in &self.0
+        } in &self.written
         {
             if let Some(obstacle) = first_obstacle.as_ref().filter(|_| reached.is_empty()) {
                 let fault =
@@ -145,6 +168,29 @@ impl Ranges {
                     warning(format!("this range goes only as far as `{}`", nearest.display()))
                         .at(*span)
                         .help("move its bound there; `matrixgen explain` says why the others cannot be had"),
+                );
+            }
+        }
+        // A range that gives nothing has said it all.
+        if self
+            .written
+            .iter()
+            .all(|written| !written.reached.is_empty())
+        {
+            let lost = self
+                .companions
+                .iter()
+                .filter_map(|(span, obstacle)| Some((*span, obstacle.as_ref()?)));
+            let mut reasons = FxHashSet::default();
+            for (span, obstacle) in lost.filter(|(_, obstacle)| reasons.insert(obstacle.title())) {
+                let finding = warning("every cell with this value drops out of its range")
+                    .at(span)
+                    .note(obstacle.title());
+                findings.push(
+                    obstacle
+                        .advice()
+                        .fold(finding, Diagnostic::note)
+                        .help("correct it, or `exclude` it"),
                 );
             }
         }

@@ -126,7 +126,7 @@ fn write(cell: &mut Cell, effect: Effect, entry: &Entry, is_top_level: bool) -> 
         )));
     }
     cell.has_expressions |= node.has_expression();
-    Rc::make_mut(&mut cell.values).set(entry.with(node));
+    cell.set(entry.with(node));
     Ok(())
 }
 
@@ -174,8 +174,10 @@ fn settled(node: &Node, scope: CellScope) -> Outcome<Node> {
 /// Lets each declared value read the facts and the values before it.
 pub fn settle_values(cell: &mut Cell) -> Outcome<()> {
     for position in 0..cell.values.0.len() {
-        let node = settled(&cell.values.0[position].node, CellScope::new(cell))?;
-        Rc::make_mut(&mut cell.values).0[position].node = node;
+        let entry = &cell.values.0[position];
+        if entry.node.has_expression() {
+            cell.set(entry.with(settled(&entry.node, CellScope::new(cell))?));
+        }
     }
     cell.has_expressions = cell.values.iter().any(|entry| entry.node.has_expression());
     Ok(())

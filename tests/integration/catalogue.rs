@@ -80,9 +80,9 @@ fn every_runner_architecture_and_compiler_gives_a_job_or_a_clear_refusal() {
     let offers: Vec<Vec<&str>> =
         first_columns(include_str!("../../src/catalogue/data/compilers.txt")).collect();
     let names = |row: &Vec<&str>| {
-        row[3]
+        row[5]
             .split(',')
-            .map(|version| format!("{}-{version}", row[1]).replace("-?", ""))
+            .map(|version| format!("{}-{version}", row[2]).replace("-?", ""))
             .collect::<Vec<_>>()
     };
     let archs: Vec<&str> =
@@ -96,7 +96,11 @@ fn every_runner_architecture_and_compiler_gives_a_job_or_a_clear_refusal() {
     for runner in &runners {
         let offered: Vec<String> = offers
             .iter()
-            .filter(|row| row[0] == runner[4])
+            .filter(|row| {
+                row[0].split(',').any(|image| image == runner[4])
+                    && row[1].is_empty()
+                    && row[4].is_empty()
+            })
             .flat_map(names)
             .collect();
         let compilers: Vec<&str> = offered

@@ -62,6 +62,7 @@ fn every_key_of_the_schema_is_documented() {
         include_str!("../../docs/matrix.md"),
         include_str!("../../docs/catalogue.md"),
         include_str!("../../docs/sampling.md"),
+        include_str!("../../docs/toolchains.md"),
     ]
     .concat();
     let mut pending = vec![&schema];

@@ -131,8 +131,8 @@ fn from_the_catalogue() {
             "os = \"macos\", arch = \"universal\", compiler = \"gcc\"",
         ),
         (
-            "unknown-container",
-            "os = \"ubuntu\", container = \"fedora:41\", compiler = \"gcc\"",
+            "compiler-not-in-container",
+            "os = \"ubuntu\", container = \"fedora:41\", compiler = \"gcc-9\"",
         ),
         (
             "msys2-version",

@@ -99,6 +99,14 @@ fn gpu_backends() {
 }
 
 #[test]
+fn cpp_library() {
+    example(
+        "cpp-library",
+        ["matrix.toml", "\"gcc >= 11\", cuda", "\"gcc-15\", cuda"],
+    );
+}
+
+#[test]
 fn rust_release() {
     example(
         "rust-release",

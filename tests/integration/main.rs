@@ -1,5 +1,6 @@
 //! Tests through the command line, grouped by feature. `.ci/live` has those that need other programs.
 
+mod anchors;
 mod bots;
 mod catalogue;
 mod compact;
@@ -11,6 +12,7 @@ mod import;
 mod init;
 mod layout;
 mod limits;
+mod lock;
 mod matrices;
 mod misreads;
 mod needs;
@@ -22,4 +24,5 @@ mod sampling;
 mod scheduler;
 mod scheduling;
 mod templates;
+mod toolchains;
 mod upgrade;

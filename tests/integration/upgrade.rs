@@ -60,7 +60,7 @@ fn a_compiler_on_an_axis_gets_its_container_through_include() {
         )
     );
     assert_has(
-        &upgraded("matrix.m.platforms = [{ os = 'ubuntu', compiler = 'clang-12' }]"),
+        &upgraded("matrix.m.platforms = [{ os = 'ubuntu-22.04', compiler = 'clang-12' }]"),
         "'clang-12', container = \"ubuntu:22.04\" }",
     );
 }

@@ -125,7 +125,6 @@ runs:
         CELL_LDFLAGS: ${{ compiler.ldflags }}
         EXPORTS: ${{ compiler.exports }}
       run: |
-        # shellcheck disable=SC2086 #if compiler.cflags || compiler.cxxflags
         cd "$(mktemp -d)"
         tee probe.c > probe.cpp << END
         #if !($EXPECTED)
@@ -140,7 +139,9 @@ runs:
         TARGET_FLAGS+=${SDK:+ -isysroot $(xcrun --sdk "$SDK" --show-sdk-path)} #if target.sdk
         CC+=${TARGET_FLAGS:+ $TARGET_FLAGS} #if compiler.flags
         CXX+=${TARGET_FLAGS:+ $TARGET_FLAGS} #if compiler.flags
+        # shellcheck disable=SC2086 #if compiler.cflags || compiler.ldflags
         $CC${{ anyCell(compiler.cflags) && ' $CELL_CFLAGS' || '' }} probe.c${{ anyCell(compiler.ldflags) && ' $CELL_LDFLAGS' || '' }}
+        # shellcheck disable=SC2086 #if compiler.cxxflags || compiler.ldflags
         $CXX${{ anyCell(compiler.cxxflags) && ' $CELL_CXXFLAGS' || '' }} probe.cpp${{ anyCell(compiler.ldflags) && ' $CELL_LDFLAGS' || '' }}
         {
           echo "CC=$CC"

@@ -29,6 +29,7 @@ runs:
       env:
         VERSION: ${{ target.rocm-setup.version }}
         GPU: ${{ target.rocm-setup.archs || inputs.gpu }}
+        CELL_FLAGS: ${{ target.rocm-setup.flags }}
       run: |
         fail() { echo "::error::$*"; exit 1; }
         root=${ROCM_PATH:-/opt/rocm}
@@ -38,9 +39,10 @@ runs:
         cd "$(mktemp -d)"
         printf '%s\n' '#include <hip/hip_runtime.h>' '__global__ void probe(int *out) { *out = 1; }' \
           'int main() { probe<<<1, 1>>>(nullptr); }' > probe.hip
-        ROCM_PATH=$root "$root/bin/hipcc" ${GPU:+"--offload-arch=$GPU"} probe.hip -o probe || fail "$root/bin/hipcc cannot build a kernel."
+        ROCM_PATH=$root "$root/bin/hipcc" ${CELL_FLAGS:+"$CELL_FLAGS"} ${GPU:+"--offload-arch=$GPU"} probe.hip -o probe || fail "$root/bin/hipcc cannot build a kernel."
         {
           printf '%s\n' "ROCM_PATH=$root" "HIP_PATH=$root" "CMAKE_PREFIX_PATH=$root${CMAKE_PREFIX_PATH:+:$CMAKE_PREFIX_PATH}"
-          [ -z "$GPU" ] || printf '%s\n' "HIPFLAGS=${HIPFLAGS:+$HIPFLAGS }--offload-arch=$GPU" "GPU_TARGETS=${GPU//,/;}" #if target.rocm-setup.archs
+          echo "HIPFLAGS=${HIPFLAGS:+$HIPFLAGS }$CELL_FLAGS${GPU:+ --offload-arch=$GPU}" #if target.rocm-setup.archs || target.rocm-setup.flags
+          [ -z "$GPU" ] || echo "GPU_TARGETS=${GPU//,/;}" #if target.rocm-setup.archs
         } >> "$GITHUB_ENV"
         echo "$root/bin" >> "$GITHUB_PATH"

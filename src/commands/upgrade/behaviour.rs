@@ -171,6 +171,7 @@ fn compared_steps(check: &Check) -> Vec<Node> {
         .chunk_by(is_one_call)
         .filter_map(<[Step]>::last);
     last_steps
+        .filter(|step| !step.is_from_built_in("container-basics"))
         .map(|step| {
             if is_toolchain(step) {
                 summary(step)

@@ -19,6 +19,10 @@ jobs:
         with:
           persist-credentials: false
       - recipe: compiler
+      - if: target.cuda
+        recipe: cuda
+      - if: target.rocm
+        recipe: rocm
       - name: Build MLIR
         run: |
           cmake -S llvm -B build -G Ninja -DCMAKE_BUILD_TYPE=Release -DCMAKE_INSTALL_PREFIX=mlir-install \
@@ -31,6 +35,7 @@ jobs:
           path: mlir.tar
 
   gpu-test:
+    name: gpu-test (${{ matrix.gpu }})
     needs: build
     # A fork has no such runners, and its pull requests must not run on ours.
     if: ${{ !github.event.repository.fork && (!github.event.pull_request || github.event.pull_request.head.repo.full_name == github.repository) }}
@@ -38,21 +43,19 @@ jobs:
       matrix: gpu
       match: [runtime]
     steps:
-      # These fail within seconds if the toolkit is missing or broken.
-      - if: matrix.runtime == 'cuda'
-        recipe: cuda
-      - if: matrix.runtime == 'rocm'
-        recipe: rocm
-        with:
-          gpu: ${{ host.chip }}
       - recipe: compiler
+      # These fail within seconds if the toolkit is missing, broken or of another version.
+      - if: target.cuda
+        recipe: cuda
+      - if: target.rocm
+        recipe: rocm
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
       - uses: actions/download-artifact@v8
         with:
           name: mlir-${{ needs.build.cell.id }}
-      - name: Test on ${{ host.chip }}
+      - name: Test on ${{ matrix.gpu }}
         run: |
           tar -xf mlir.tar
           cmake -S mlir -B build -G Ninja -DLLVM_DIR="$PWD/mlir-install/lib/cmake/llvm" -DMLIR_INCLUDE_INTEGRATION_TESTS=ON \

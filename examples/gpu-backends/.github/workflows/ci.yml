@@ -21,13 +21,23 @@ jobs:
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - &select-the-compiler-gxx
-        name: Select the compiler g++
+      - &install-with-apt-gxx-13
+        name: 'Install with apt: g++-13'
         shell: bash
         env:
-          CC: gcc
-          CXX: g++
-          EXPECTED: __GNUC__ && !__clang__
+          PACKAGES: g++-13
+        run: &install-with-apt-script |
+          read -rd '' -a packages <<< "$PACKAGES" || true
+          dpkg --status "${packages[@]}" > /dev/null 2>&1 && exit
+          sudo apt-get update
+          sudo DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends "${packages[@]}"
+      - &select-the-compiler-gxx-13
+        name: Select the compiler g++-13
+        shell: bash
+        env:
+          CC: gcc-13
+          CXX: g++-13
+          EXPECTED: __GNUC__ == 13 && !__clang__
         run: |
           cd "$(mktemp -d)"
           tee probe.c > probe.cpp << END
@@ -45,6 +55,51 @@ jobs:
             echo "CC=$CC"
             echo "CXX=$CXX"
           } >> "$GITHUB_ENV"
+      - name: Add the apt repository cuda
+        shell: bash
+        env:
+          NAME: cuda
+          LINE: https://developer.download.nvidia.com/compute/cuda/repos/ubuntu2404/x86_64/ /
+          KEY_URL: https://developer.download.nvidia.com/compute/cuda/repos/ubuntu2404/x86_64/3bf863cc.pub
+          KEY: EB693B3035CD5710E231E123A4B469963BF863CC
+        run: &add-the-apt-repository-script |
+          cd "$(mktemp -d)"
+          curl --fail --silent --show-error --location --retry 3 "$KEY_URL" | gpg --homedir . --no-autostart --import
+          gpg --homedir . --export "$KEY" > key.gpg
+          [ -s key.gpg ] || { echo "::error::The repository's key is not the expected one."; exit 1; }
+          sudo install -D -m 644 key.gpg "/etc/apt/keyrings/$NAME.gpg"
+          echo "deb [signed-by=/etc/apt/keyrings/$NAME.gpg] $LINE" | sudo tee "/etc/apt/sources.list.d/$NAME.list"
+      - name: 'Install with apt: cuda-minimal-build-12-8 cuda-nvrtc-dev-12-8'
+        shell: bash
+        env:
+          PACKAGES: cuda-minimal-build-12-8 cuda-nvrtc-dev-12-8
+        run: *install-with-apt-script
+      - name: Select CUDA 12.8
+        shell: bash
+        env:
+          ROOT: /usr/local/cuda-12.8
+          VERSION: '12.8'
+          CELL_CXX: g++-13
+          ARCHS: '90'
+        run: |
+          fail() { echo "::error::$*"; exit 1; }
+          [ -x "$ROOT/bin/nvcc" ] || fail "There is no CUDA compiler at $ROOT/bin/nvcc. Give the cell a \`cuda\`, or set CUDA_PATH."
+          [[ $("$ROOT/bin/nvcc" --version) == *"release $VERSION"* ]] || fail "$ROOT/bin/nvcc is not CUDA $VERSION."
+          read -r host _ <<< "${CUDAHOSTCXX:-${CXX:-$CELL_CXX}}"
+          if [ -n "$host" ]; then
+            [ "$RUNNER_OS" = Windows ] || host=$(command -v "$host") || fail "The job's C++ compiler is not installed yet."
+            export NVCC_PREPEND_FLAGS="-ccbin=$host${NVCC_PREPEND_FLAGS:+ $NVCC_PREPEND_FLAGS}"
+            printf '%s\n' "CUDAHOSTCXX=$host" "NVCC_PREPEND_FLAGS=$NVCC_PREPEND_FLAGS" >> "$GITHUB_ENV"
+          fi
+          cd "$(mktemp -d)"
+          printf '%s\n' '__global__ void probe(int *out) { *out = 1; }' 'int main() { probe<<<1, 1>>>(0); }' > probe.cu
+          "$ROOT/bin/nvcc" ${CELL_FLAGS:+"$CELL_FLAGS"} ${ARCHS:+"-arch=sm_${ARCHS%%;*}"} probe.cu -o probe || fail "$ROOT/bin/nvcc cannot build a kernel."
+          {
+            printf '%s\n' "CUDA_PATH=$ROOT" "CUDA_HOME=$ROOT" "CUDAToolkit_ROOT=$ROOT"
+            echo "CUDACXX=$ROOT/bin/nvcc$([ "$RUNNER_OS" != Windows ] || echo .exe)"
+            [ -z "$ARCHS" ] || echo "CUDAARCHS=$ARCHS"
+          } >> "$GITHUB_ENV"
+          echo "$ROOT/bin" >> "$GITHUB_PATH"
       - name: Build MLIR
         run: |
           cmake -S llvm -B build -G Ninja -DCMAKE_BUILD_TYPE=Release -DCMAKE_INSTALL_PREFIX=mlir-install \
@@ -63,7 +118,47 @@ jobs:
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - *select-the-compiler-gxx
+      - *install-with-apt-gxx-13
+      - *select-the-compiler-gxx-13
+      - name: Add the apt repository rocm
+        shell: bash
+        env:
+          NAME: rocm
+          LINE: https://repo.radeon.com/rocm/apt/6.4.4 noble main
+          KEY_URL: https://repo.radeon.com/rocm/rocm.gpg.key
+          KEY: CA8BB4727A47B4D09B4EE8969386B48A1A693C5C
+        run: *add-the-apt-repository-script
+      - name: Prefer AMD's packages
+        shell: bash
+        run: |
+          printf '%s\n' 'Package: *' 'Pin: release o=repo.radeon.com' 'Pin-Priority: 600' | sudo tee /etc/apt/preferences.d/rocm
+      - name: 'Install with apt: rocm-hip-runtime-dev g++'
+        shell: bash
+        env:
+          PACKAGES: rocm-hip-runtime-dev g++
+        run: *install-with-apt-script
+      - &select-rocm-6-4
+        name: Select ROCm 6.4
+        shell: bash
+        env:
+          VERSION: '6.4'
+          GPU: gfx90a
+        run: |
+          fail() { echo "::error::$*"; exit 1; }
+          root=${ROCM_PATH:-/opt/rocm}
+          [ -x "$root/bin/hipcc" ] || fail "There is no HIP compiler at $root/bin/hipcc. Give the cell a \`rocm\`, or set ROCM_PATH."
+          [ -z "$VERSION" ] || [[ $(cat "$root/.info/version") == "$VERSION"* ]] || fail "$root is not ROCm $VERSION."
+          [ -x "$root/llvm/bin/ld.lld" ] || command -v ld.lld || fail "There is no ld.lld in $root/llvm/bin or on the PATH, and AMD GPU code needs it."
+          cd "$(mktemp -d)"
+          printf '%s\n' '#include <hip/hip_runtime.h>' '__global__ void probe(int *out) { *out = 1; }' \
+            'int main() { probe<<<1, 1>>>(nullptr); }' > probe.hip
+          ROCM_PATH=$root "$root/bin/hipcc" ${CELL_FLAGS:+"$CELL_FLAGS"} ${GPU:+"--offload-arch=$GPU"} probe.hip -o probe || fail "$root/bin/hipcc cannot build a kernel."
+          {
+            printf '%s\n' "ROCM_PATH=$root" "HIP_PATH=$root" "CMAKE_PREFIX_PATH=$root${CMAKE_PREFIX_PATH:+:$CMAKE_PREFIX_PATH}"
+            echo "HIPFLAGS=${HIPFLAGS:+$HIPFLAGS }$CELL_FLAGS${GPU:+ --offload-arch=$GPU}"
+            [ -z "$GPU" ] || echo "GPU_TARGETS=${GPU//,/;}"
+          } >> "$GITHUB_ENV"
+          echo "$root/bin" >> "$GITHUB_PATH"
       - name: Build MLIR
         run: |
           cmake -S llvm -B build -G Ninja -DCMAKE_BUILD_TYPE=Release -DCMAKE_INSTALL_PREFIX=mlir-install \
@@ -75,34 +170,13 @@ jobs:
           name: mlir-rocm-x86-amdgpu-mlir-lld
           path: mlir.tar
 
-  gpu-test-cuda-nvidia:
-    name: gpu-test (cuda, nvidia)
+  gpu-test-cuda-nvidia-12-8-sm_90:
+    name: gpu-test (sm_90)
     needs: build-cuda-x86-nvptx-mlir
     if: ${{ !github.event.repository.fork && (!github.event.pull_request || github.event.pull_request.head.repo.full_name == github.repository) }}
     runs-on: [self-hosted, linux, cuda]
     steps:
-      - name: Select CUDA
-        shell: bash
-        run: |
-          fail() { echo "::error::$*"; exit 1; }
-          ROOT=${ROOT:-${CUDA_PATH:-${CUDA_HOME:-}}}
-          [ -n "$ROOT" ] || ROOT=$(dirname "$(dirname "$(readlink -f "$(command -v nvcc || echo /usr/local/cuda/bin/nvcc)")")")
-          [ -x "$ROOT/bin/nvcc" ] || fail "There is no CUDA compiler at $ROOT/bin/nvcc. Give the cell a \`cuda\`, or set CUDA_PATH."
-          read -r host _ <<< "${CUDAHOSTCXX:-${CXX:-$CELL_CXX}}"
-          if [ -n "$host" ]; then
-            [ "$RUNNER_OS" = Windows ] || host=$(command -v "$host") || fail "The job's C++ compiler is not installed yet."
-            export NVCC_PREPEND_FLAGS="-ccbin=$host${NVCC_PREPEND_FLAGS:+ $NVCC_PREPEND_FLAGS}"
-            printf '%s\n' "CUDAHOSTCXX=$host" "NVCC_PREPEND_FLAGS=$NVCC_PREPEND_FLAGS" >> "$GITHUB_ENV"
-          fi
-          cd "$(mktemp -d)"
-          printf '%s\n' '__global__ void probe(int *out) { *out = 1; }' 'int main() { probe<<<1, 1>>>(0); }' > probe.cu
-          "$ROOT/bin/nvcc" ${CELL_FLAGS:+"$CELL_FLAGS"} ${ARCHS:+"-arch=sm_${ARCHS%%;*}"} probe.cu -o probe || fail "$ROOT/bin/nvcc cannot build a kernel."
-          {
-            printf '%s\n' "CUDA_PATH=$ROOT" "CUDA_HOME=$ROOT" "CUDAToolkit_ROOT=$ROOT"
-            echo "CUDACXX=$ROOT/bin/nvcc$([ "$RUNNER_OS" != Windows ] || echo .exe)"
-          } >> "$GITHUB_ENV"
-          echo "$ROOT/bin" >> "$GITHUB_PATH"
-      - &select-the-compiler-gxx-13
+      - &select-the-compiler-gxx-13-2
         name: Select the compiler g++-13
         shell: bash
         env:
@@ -127,6 +201,32 @@ jobs:
             echo "CC=$CC"
             echo "CXX=$CXX"
           } >> "$GITHUB_ENV"
+      - name: Select CUDA 12.8
+        shell: bash
+        env:
+          VERSION: '12.8'
+          ARCHS: '90'
+        run: |
+          fail() { echo "::error::$*"; exit 1; }
+          ROOT=${ROOT:-${CUDA_PATH:-${CUDA_HOME:-}}}
+          [ -n "$ROOT" ] || ROOT=$(dirname "$(dirname "$(readlink -f "$(command -v nvcc || echo /usr/local/cuda/bin/nvcc)")")")
+          [ -x "$ROOT/bin/nvcc" ] || fail "There is no CUDA compiler at $ROOT/bin/nvcc. Give the cell a \`cuda\`, or set CUDA_PATH."
+          [[ $("$ROOT/bin/nvcc" --version) == *"release $VERSION"* ]] || fail "$ROOT/bin/nvcc is not CUDA $VERSION."
+          read -r host _ <<< "${CUDAHOSTCXX:-${CXX:-$CELL_CXX}}"
+          if [ -n "$host" ]; then
+            [ "$RUNNER_OS" = Windows ] || host=$(command -v "$host") || fail "The job's C++ compiler is not installed yet."
+            export NVCC_PREPEND_FLAGS="-ccbin=$host${NVCC_PREPEND_FLAGS:+ $NVCC_PREPEND_FLAGS}"
+            printf '%s\n' "CUDAHOSTCXX=$host" "NVCC_PREPEND_FLAGS=$NVCC_PREPEND_FLAGS" >> "$GITHUB_ENV"
+          fi
+          cd "$(mktemp -d)"
+          printf '%s\n' '__global__ void probe(int *out) { *out = 1; }' 'int main() { probe<<<1, 1>>>(0); }' > probe.cu
+          "$ROOT/bin/nvcc" ${CELL_FLAGS:+"$CELL_FLAGS"} ${ARCHS:+"-arch=sm_${ARCHS%%;*}"} probe.cu -o probe || fail "$ROOT/bin/nvcc cannot build a kernel."
+          {
+            printf '%s\n' "CUDA_PATH=$ROOT" "CUDA_HOME=$ROOT" "CUDAToolkit_ROOT=$ROOT"
+            echo "CUDACXX=$ROOT/bin/nvcc$([ "$RUNNER_OS" != Windows ] || echo .exe)"
+            [ -z "$ARCHS" ] || echo "CUDAARCHS=$ARCHS"
+          } >> "$GITHUB_ENV"
+          echo "$ROOT/bin" >> "$GITHUB_PATH"
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
@@ -140,30 +240,14 @@ jobs:
             -DMLIR_ENABLE_CUDA_RUNNER=ON
           cmake --build build --target check-mlir
 
-  gpu-test-rocm-amd:
-    name: gpu-test (rocm, amd)
+  gpu-test-rocm-amd-6-4-gfx90a:
+    name: gpu-test (gfx90a)
     needs: build-rocm-x86-amdgpu-mlir-lld
     if: ${{ !github.event.repository.fork && (!github.event.pull_request || github.event.pull_request.head.repo.full_name == github.repository) }}
     runs-on: [self-hosted, linux, rocm]
     steps:
-      - name: Select ROCm
-        shell: bash
-        env:
-          GPU: gfx90a
-        run: |
-          fail() { echo "::error::$*"; exit 1; }
-          root=${ROCM_PATH:-/opt/rocm}
-          [ -x "$root/bin/hipcc" ] || fail "There is no HIP compiler at $root/bin/hipcc. Give the cell a \`rocm\`, or set ROCM_PATH."
-          [ -x "$root/llvm/bin/ld.lld" ] || command -v ld.lld || fail "There is no ld.lld in $root/llvm/bin or on the PATH, and AMD GPU code needs it."
-          cd "$(mktemp -d)"
-          printf '%s\n' '#include <hip/hip_runtime.h>' '__global__ void probe(int *out) { *out = 1; }' \
-            'int main() { probe<<<1, 1>>>(nullptr); }' > probe.hip
-          ROCM_PATH=$root "$root/bin/hipcc" ${GPU:+"--offload-arch=$GPU"} probe.hip -o probe || fail "$root/bin/hipcc cannot build a kernel."
-          {
-            printf '%s\n' "ROCM_PATH=$root" "HIP_PATH=$root" "CMAKE_PREFIX_PATH=$root${CMAKE_PREFIX_PATH:+:$CMAKE_PREFIX_PATH}"
-          } >> "$GITHUB_ENV"
-          echo "$root/bin" >> "$GITHUB_PATH"
-      - *select-the-compiler-gxx-13
+      - *select-the-compiler-gxx-13-2
+      - *select-rocm-6-4
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
@@ -181,8 +265,8 @@ jobs:
     needs:
       - build-cuda-x86-nvptx-mlir
       - build-rocm-x86-amdgpu-mlir-lld
-      - gpu-test-cuda-nvidia
-      - gpu-test-rocm-amd
+      - gpu-test-cuda-nvidia-12-8-sm_90
+      - gpu-test-rocm-amd-6-4-gfx90a
     if: always()
     runs-on: ubuntu-latest
     permissions: {}
