@@ -472,6 +472,7 @@ fn not_offered(
     };
     let is_known = SHELVES
         .iter()
+        .filter(|shelf| shelf.family == wanted.family)
         .flat_map(Shelf::offers)
         .any(|offer| wanted.accepts(&offer.compiler))
         || runners.all().any(is_listed);

@@ -1,11 +1,11 @@
 //! The compilers that each image has or can install, and where they come from.
 
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use serde::Deserialize;
 
 use super::family::Family;
-use super::image::Installer;
+use super::image::{IMAGES, Installer};
 use super::request::Request;
 use super::table::{fits, records};
 
@@ -80,8 +80,21 @@ impl Shelf {
 
 /// The image's default comes first, and each family's default before its others.
 pub fn offers(image: &str, sdk: &str) -> impl Iterator<Item = Offer> {
-    SHELVES
-        .iter()
-        .filter(move |shelf| shelf.sdk == sdk && fits(&shelf.images, image))
+    // Placing a cell asks about the same few images many times.
+    static BY_IMAGE: LazyLock<Vec<OnceLock<Vec<&Shelf>>>> =
+        LazyLock::new(|| vec![OnceLock::new(); IMAGES.len()]);
+    let find = || {
+        SHELVES
+            .iter()
+            .filter(|shelf| fits(&shelf.images, image))
+            .collect()
+    };
+    let position = IMAGES.iter().position(|known| known.name == image);
+    let shelves = position.map(|position| BY_IMAGE[position].get_or_init(find));
+    shelves
+        .into_iter()
+        .flatten()
+        .copied()
+        .filter(move |shelf| shelf.sdk == sdk)
         .flat_map(Shelf::offers)
 }

@@ -81,7 +81,7 @@ impl Request {
             offer
                 .parsed_version()
                 .is_some_and(|offered| offered.starts_with(&wanted))
-                || self.version.as_deref() == Some(&offer.series())
+                || (wanted.minor() == Some(0) && self.version.as_deref() == Some(&offer.series()))
         };
         self.family == offer.family
             && self.toolset.is_none_or(has_toolset)

@@ -44,26 +44,34 @@ impl Setup<'_> {
             ""
         };
         let cross = self.target.cross_prefix();
-        pattern
-            .replace("{v}", &series)
-            .replace("{v-}", &series.replace('.', "-"))
-            .replace("{-v}", &suffix)
-            .replace(
-                "{version}",
-                self.compiler.name.version.as_deref().unwrap_or("latest"),
-            )
+        let value = |placeholder: &str| match placeholder {
+            "v" => series.clone(),
+            "v-" => series.replace('.', "-"),
+            "-v" => suffix.clone(),
+            "version" => self
+                .compiler
+                .name
+                .version
+                .as_deref()
+                .unwrap_or("latest")
+                .to_owned(),
             // A package name has no underscore: `g++-x86-64-linux-gnu`.
-            .replace("{cross}", &cross.unwrap_or_default().replace('_', "-"))
-            .replace(
-                "{cross-}",
-                &cross.map_or(String::new(), |prefix| format!("{prefix}-")),
-            )
-            .replace("{gnu}", &arch.rust)
-            .replace("{gnu-}", &arch.rust.replace('_', "-"))
-            .replace("{host}", &self.target.host.rust)
-            .replace("{brew}", homebrew)
-            .replace("{msys2}", msys2)
-            .replace("{ndk}", &arch.android)
+            "cross" => cross.unwrap_or_default().replace('_', "-"),
+            "cross-" => cross.map_or(String::new(), |prefix| format!("{prefix}-")),
+            "gnu" => arch.rust.clone(),
+            "gnu-" => arch.rust.replace('_', "-"),
+            "host" => self.target.host.rust.clone(),
+            "brew" => homebrew.to_owned(),
+            "msys2" => msys2.to_owned(),
+            "ndk" => arch.android.clone(),
+            other => format!("{{{other}}}"),
+        };
+        let mut pieces = pattern.split('{');
+        let start = pieces.next().unwrap_or_default().to_owned();
+        pieces.fold(start, |text, piece| match piece.split_once('}') {
+            Some((placeholder, rest)) => text + &value(placeholder) + rest,
+            None => text + "{" + piece,
+        })
     }
 
     pub fn cc(&self) -> String {

@@ -4,16 +4,21 @@ use serde::de::DeserializeOwned;
 
 /// The files are part of the program, and `tests.rs` reads them all, so a bad record is a bug and panics.
 pub fn records<Record: DeserializeOwned>(text: &str) -> Vec<Record> {
-    let mut reader = csv::ReaderBuilder::new();
-    reader
-        .delimiter(b'|')
-        .comment(Some(b'#'))
-        .quoting(false)
-        .trim(csv::Trim::All);
-    let records = reader.from_reader(text.as_bytes()).into_deserialize();
-    records
-        .collect::<Result<_, _>>()
-        .expect("a data file has a bad record")
+    let mut rows = text
+        .lines()
+        .filter(|line| !line.is_empty() && !line.starts_with('#'))
+        .map(|line| {
+            line.split('|')
+                .map(str::trim_ascii)
+                .collect::<csv::StringRecord>()
+        });
+    let heading = rows.next().unwrap_or_default();
+    rows.map(|row| {
+        assert_eq!(row.len(), heading.len(), "{row:?}");
+        row.deserialize(Some(&heading))
+            .expect("a data file has a bad record")
+    })
+    .collect()
 }
 
 /// Whether a comma-separated field has the word, in any letter case.

@@ -135,10 +135,12 @@ fn every_runner_architecture_and_compiler_gives_a_job_or_a_clear_refusal() {
         )
         .unwrap();
         let workflow: serde_json::Value = serde_yaml::from_str(&text).unwrap();
-        job_count += workflow["jobs"]["t"]["strategy"]["matrix"]["include"]
-            .as_array()
-            .unwrap()
-            .len();
+        for group in workflow["jobs"].as_object().unwrap().values() {
+            job_count += group["strategy"]["matrix"]["include"]
+                .as_array()
+                .unwrap()
+                .len();
+        }
         for refusal in generate(&matrix(&archs, &compilers), &template)
             .unwrap_err()
             .split("\n\n")
