@@ -1663,7 +1663,8 @@ jobs:
     runs-on: macos-26
     timeout-minutes: 40
     steps:
-      - run: command -v g++-16 || brew install gcc@16
+      - name: 'Install with Homebrew: gcc@16'
+        run: command -v g++-16 || brew install gcc@16
         shell: bash
       - name: Select the compiler g++-16
         shell: bash
@@ -1681,7 +1682,8 @@ jobs:
     runs-on: macos-26
     timeout-minutes: 40
     steps:
-      - run: command -v /opt/homebrew/opt/llvm@22/bin/clang++ || brew install llvm@22
+      - name: 'Install with Homebrew: llvm@22'
+        run: command -v /opt/homebrew/opt/llvm@22/bin/clang++ || brew install llvm@22
         shell: bash
       - name: Select the compiler /opt/homebrew/opt/llvm@22/bin/clang++
         shell: bash

@@ -137,7 +137,8 @@ jobs:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
-      - &command-v-gxx-14
+      - &install-with-homebrew-gcc-14
+        name: 'Install with Homebrew: gcc@14'
         run: command -v g++-14 || brew install gcc@14
         shell: bash
       - &select-the-compiler-gxx-14
@@ -184,7 +185,7 @@ jobs:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
-      - *command-v-gxx-14
+      - *install-with-homebrew-gcc-14
       - *select-the-compiler-gxx-14
       - *link-opencl-as-a-framework
       - name: Build with make

@@ -3,26 +3,24 @@
 use std::borrow::Cow;
 use std::rc::Rc;
 
-use super::container::{Brought, CONTAINERS, Container, StockContainer};
 use super::cross;
 use super::declared::DeclaredCompiler;
 use super::family::Family;
-use super::image::{Image, Installer};
+use super::image::Installer;
 use super::machine::Machine;
-use super::offer::{Offer, PackageSource, SHELVES, Shelf, offers};
+use super::offer::PackageSource;
 use super::order::Order;
-use super::refusal::{Part, Refusal, unavailable};
+use super::refusal::{Part, unavailable};
 use super::request::Request;
-use super::runner::{Runner, Status};
 use super::runners::Runners;
 use super::sdk::Sdk;
+use super::shortfall::{not_offered, out_of_reach};
+use super::stock::{pick, stock_offers};
 use super::system::{Msystem, Os};
 use super::target::Target;
 use super::xcode::Xcode;
 use crate::diagnostic::{Outcome, error, quoted_list};
-use crate::ordered::IndexSet;
 use crate::syntax::caseless::same_text;
-use crate::syntax::source::Span;
 
 const UNAVAILABLE_HELP: &str =
     "exclude the cell, or set `unavailable = \"skip\"` to leave out all such cells";
@@ -223,62 +221,6 @@ fn from_catalogue(
     })
 }
 
-/// What the machine has or can install for the target, its default first.
-pub fn stock_offers(machine: &Machine, target: &Target) -> Vec<Offer> {
-    let sdk = target.sdk.map_or("", Sdk::shelf);
-    let mut stock: Vec<Offer> = offers(machine.image_name(), sdk).collect();
-    if sdk == "android" && !(machine.is_full_image() && target.host.name == "x86_64") {
-        return Vec::new();
-    }
-    if target.cross_prefix().is_some() {
-        return cross::cross_offers(stock, machine.image_name(), target);
-    }
-    let brought = [(Brought::Gcc, Family::Gcc), (Brought::Clang, Family::Clang)];
-    if let Some(container) = machine.container.as_ref().filter(|_| sdk.is_empty())
-        && let Some((_, family)) = brought
-            .into_iter()
-            .find(|(what, _)| container.brings(*what))
-    {
-        stock.retain(|offer| offer.compiler.family != family);
-        let compiler = Request::new(family, container.version());
-        stock.insert(
-            0,
-            Offer {
-                compiler,
-                source: PackageSource::of("preinstalled", family),
-                targets: "",
-            },
-        );
-    }
-    stock
-}
-
-fn pick<'a>(stock: &'a [Offer], wanted: Option<&Request>) -> Option<&'a Offer> {
-    let Some(wanted) = wanted else {
-        return stock.first();
-    };
-    let mut family = stock
-        .iter()
-        .filter(|offer| offer.compiler.family == wanted.family);
-    if wanted.version.is_none() {
-        return family.next();
-    }
-    // Of several releases that fit, as for `icx-2025`, the newest; and of equal ones the last.
-    let fitting = family
-        .clone()
-        .filter(|offer| wanted.accepts(&offer.compiler));
-    // `gcc:4` has some 4.x, and a rolling package has some release. The job verifies which.
-    let is_vaguer = |offer: &&Offer| {
-        offer.compiler.version.is_none()
-            || (offer.source.installer == Installer::None
-                && offer.compiler.accepts(wanted)
-                && wanted.toolset.is_none())
-    };
-    fitting
-        .max_by_key(|offer| offer.compiler.parsed_version())
-        .or_else(|| family.find(is_vaguer))
-}
-
 fn from_declaration(
     declared: &DeclaredCompiler,
     runners: &Runners,
@@ -377,161 +319,4 @@ fn from_msys2(
     }
     let source = PackageSource::of("msys2", name.family);
     Ok(Compiler::new(name, Supply::Msys2(msystem), source))
-}
-
-fn out_of_reach(
-    compiler: Option<&Request>,
-    machine: &Machine,
-    target: &Target,
-    advice: &str,
-) -> Refusal {
-    let goal = match (&target.triple, target.sdk) {
-        (Some(triple), _) => triple.as_rust.as_deref().unwrap_or(triple.os),
-        (None, Some(sdk)) => &sdk.name,
-        (None, None) => target.name(),
-    };
-    let title = match compiler {
-        Some(compiler) => format!(
-            "`{}` on `{}` cannot build for {goal}",
-            compiler.short_name(),
-            machine.name()
-        ),
-        None => format!(
-            "`{}` has no compiler that builds for {goal}",
-            machine.name()
-        ),
-    };
-    unavailable(
-        error(title)
-            .at(compiler
-                .map_or(Span::NONE, |compiler| compiler.span)
-                .or(target.span))
-            .help(advice),
-    )
-}
-
-fn not_offered(
-    runners: &Runners,
-    machine: &Machine,
-    target: &Target,
-    wanted: Option<&Request>,
-    offered: &[Request],
-) -> Refusal {
-    let place = machine.name();
-    let span = wanted.map_or(Span::NONE, |wanted| wanted.span);
-    if offered.is_empty() && machine.image.is_none() {
-        let fault = error(format!("runner `{place}` lists no compiler")).at(span);
-        return fault
-            .help("give it `compilers = [...]`, or name a `compiler` and add `install = false`")
-            .into();
-    }
-    let Some(wanted) = wanted.filter(|_| !offered.is_empty()) else {
-        return out_of_reach(
-            None,
-            machine,
-            target,
-            "try `ubuntu-24.04`; or provide a `compiler` yourself, and add `install = false`",
-        );
-    };
-    let mut siblings: Vec<&Request> = offered
-        .iter()
-        .filter(|offer| offer.family == wanted.family)
-        .collect();
-    siblings.sort_by_key(|offer| offer.parsed_version());
-    let shown = if siblings.is_empty() {
-        offered.iter().collect()
-    } else {
-        siblings
-    };
-    let name = |offer: &&Request| {
-        if offer.major() == wanted.major() {
-            offer.name()
-        } else {
-            offer.short_name()
-        }
-    };
-    let names: Vec<String> = shown
-        .iter()
-        .map(name)
-        .collect::<IndexSet<_>>()
-        .into_iter()
-        .collect();
-    let purpose = if target.is_cross() {
-        format!(" for {}", target.sdk.map_or(target.name(), |sdk| &sdk.name))
-    } else {
-        String::new()
-    };
-    let note = format!("`{place}` offers {}{purpose}", quoted_list(&names));
-
-    let is_listed = |runner: &Rc<Runner>| {
-        runner
-            .compilers
-            .iter()
-            .flatten()
-            .any(|listed| wanted.accepts(listed))
-    };
-    let is_known = SHELVES
-        .iter()
-        .filter(|shelf| shelf.family == wanted.family)
-        .flat_map(Shelf::offers)
-        .any(|offer| wanted.accepts(&offer.compiler))
-        || runners.all().any(is_listed);
-    if !is_known && machine.container.is_none() {
-        let fault = error(format!("no known image has `{}`", wanted.name()))
-            .at(span)
-            .note(note);
-        return fault
-            .help("to provide it yourself, add `install = false`")
-            .into();
-    }
-    let has_it = |machine: Machine| {
-        stock_offers(&machine, target)
-            .iter()
-            .any(|offer| wanted.accepts(&offer.compiler))
-    };
-    let is_usual = |runner: &Runner| {
-        (runner.is_pickable || !runner.span.is_none()) && runner.status == Status::Live
-    };
-    let is_alternative = |runner: &&Rc<Runner>| {
-        is_usual(runner)
-            && runner.os == Some(target.host_os)
-            && *runner.label != *place
-            && (is_listed(runner) || has_it(Machine::new(runner, None)))
-    };
-    let mut ways: Vec<String> = runners
-        .all()
-        .filter(is_alternative)
-        .map(|runner| format!("`os = \"{}\"`", runner.label))
-        .collect();
-    let in_container = |stock: &&'static StockContainer| {
-        has_it(Machine::new(
-            &machine.runner,
-            Some(Container::placed(stock, span)),
-        ))
-    };
-    let container = CONTAINERS
-        .iter()
-        .filter(|stock| stock.brings.is_none() && target.host_os == Os::Linux)
-        .find(in_container);
-    ways.extend(container.map(|stock| {
-        let starts_actions =
-            Image::named(&stock.image).is_none_or(|image| image.starts_node(target.host));
-        let caveat = if starts_actions {
-            ""
-        } else {
-            ", though no JavaScript action starts there"
-        };
-        format!("`container = \"{}\"`{caveat}", stock.reference())
-    }));
-    let fault = error(format!(
-        "`{place}` cannot install `{}`{purpose}",
-        wanted.name()
-    ))
-    .at(span)
-    .note(note);
-    unavailable(if ways.is_empty() {
-        fault.help("use one of those")
-    } else {
-        fault.help(format!("it can be had with {}", ways.join(", or ")))
-    })
 }

@@ -2,6 +2,7 @@
 //!
 //! Everything comes from the files in `data/` and from `matrix.toml`: never from the clock or this machine.
 
+pub mod choices;
 pub mod compiler;
 pub mod container;
 pub mod cross;
@@ -31,7 +32,9 @@ pub mod runners;
 pub mod sanitizer;
 pub mod sdk;
 pub mod setup;
+pub mod shortfall;
 pub mod standard;
+pub mod stock;
 pub mod system;
 pub mod table;
 pub mod target;

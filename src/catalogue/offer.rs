@@ -1,11 +1,14 @@
 //! The compilers that each image has or can install, and where they come from.
 
-use std::sync::{LazyLock, OnceLock};
+use std::cell::RefCell;
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
 
 use serde::Deserialize;
 
 use super::family::Family;
-use super::image::{IMAGES, Installer};
+use super::image::Installer;
 use super::request::Request;
 use super::table::{fits, records};
 
@@ -79,22 +82,20 @@ impl Shelf {
 }
 
 /// The image's default comes first, and each family's default before its others.
-pub fn offers(image: &str, sdk: &str) -> impl Iterator<Item = Offer> {
-    // Placing a cell asks about the same few images many times.
-    static BY_IMAGE: LazyLock<Vec<OnceLock<Vec<&Shelf>>>> =
-        LazyLock::new(|| vec![OnceLock::new(); IMAGES.len()]);
+pub fn offers(image: &'static str, sdk: &'static str) -> impl Iterator<Item = Offer> {
+    thread_local! {
+        /// Placing a cell asks about the same few images many times.
+        static KNOWN: RefCell<FxHashMap<[&'static str; 2], Vec<Offer>>> = RefCell::default();
+    }
+    let is_there = |shelf: &&Shelf| shelf.sdk == sdk && fits(&shelf.images, image);
     let find = || {
         SHELVES
             .iter()
-            .filter(|shelf| fits(&shelf.images, image))
+            .filter(is_there)
+            .flat_map(Shelf::offers)
             .collect()
     };
-    let position = IMAGES.iter().position(|known| known.name == image);
-    let shelves = position.map(|position| BY_IMAGE[position].get_or_init(find));
-    shelves
+    KNOWN
+        .with_borrow_mut(|known| known.entry([image, sdk]).or_insert_with(find).clone())
         .into_iter()
-        .flatten()
-        .copied()
-        .filter(move |shelf| shelf.sdk == sdk)
-        .flat_map(Shelf::offers)
 }

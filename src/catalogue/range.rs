@@ -104,7 +104,7 @@ impl ReleaseRange {
     }
 
     /// For each written end that none of these values is at: the value that is nearest to it.
-    pub fn unreached_ends<'a>(&'a self, is_reached: impl Fn(&Value) -> bool) -> Vec<&'a Value> {
+    pub fn unreached_ends(&self, is_reached: impl Fn(&Value) -> bool) -> Vec<&Value> {
         let reached: Vec<&Release> = self
             .releases
             .iter()

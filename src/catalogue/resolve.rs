@@ -2,28 +2,26 @@
 
 use std::rc::Rc;
 
+use super::choices::choices;
 use super::compiler::{self, Compiler};
 use super::container::{CONTAINERS, Container};
-use super::cuda::{self, CUDA_RELEASES};
 use super::declared::Declared;
 use super::family::Family;
 use super::flags::Flags;
 use super::machine::Machine;
-use super::offer::offers;
-use super::order::{Chosen, Order, StandardWish};
+use super::order::Order;
 use super::platform::{Failure, Platform, Resolution};
 use super::refusal::{FailureKind, Part, Refusal, unavailable};
 use super::request::Request;
-use super::rocm;
 use super::runner::{Runner, Status};
 use super::runners::Runners;
 use super::setup::Setup;
-use super::standard::{Language, Standard};
 use super::system::{Arch, Os};
 use super::table::lists;
 use super::target::Target;
 use super::words::word;
 use super::xcode::Xcode;
+use super::{cuda, rocm};
 use crate::diagnostic::{Outcome, error};
 use crate::syntax::source::Span;
 use crate::syntax::tree::{Map, Node};
@@ -61,7 +59,8 @@ impl<'a> Resolver<'a> {
         let span = order.host.unwrap_or(place).span;
         // What is wrong is best told of the attempt that got furthest, and among those of the first.
         let mut best: Option<(u8, Resolution)> = None;
-        for order in choices(&order, &places) {
+        let machines: Vec<&Machine> = places.iter().map(|place| &place.machine).collect();
+        for order in choices(&order, &machines) {
             for place in &places {
                 let attempt = self.settle(place, &order, span);
                 let rank = rank(&attempt, place, &order);
@@ -368,86 +367,6 @@ fn wanted_host_arch(order: &Order, release: &Runner, is_label: bool) -> Option<&
         .or(of_triple.map(|triple| triple.arch))
         .or(of_msystem)
         .or_else(|| Container::of(order.container.filter(|_| !is_label)?).only_arch())
-}
-
-/// The order with `latest`, `min` and `max` replaced in each possible way, the most wanted first.
-fn choices<'a>(order: &Order<'a>, places: &[Place]) -> Vec<Order<'a>> {
-    let mut compilers = Vec::new();
-    if let Some(wanted) = order
-        .compiler
-        .as_ref()
-        .filter(|_| order.wants_latest && order.installs)
-    {
-        let mut releases: Vec<Request> = places
-            .iter()
-            .flat_map(|place| releases_on(&place.machine, wanted.family))
-            .collect();
-        releases.sort_by_key(|release| std::cmp::Reverse(release.parsed_version()));
-        releases.dedup_by_key(|release| release.series());
-        compilers.extend(releases.iter().map(|release| {
-            Some(Request {
-                version: Some(release.series().into()),
-                ..wanted.clone()
-            })
-        }));
-    }
-    // Where no version is known, as in MSYS2, the default is the latest.
-    compilers.push(order.compiler.clone());
-
-    let all = || Standard::all(Language::Cxx, false).map(StandardWish::Exactly);
-    let standards: Vec<Option<Chosen<StandardWish>>> = match order.standard {
-        Some(Chosen {
-            value: StandardWish::Oldest,
-            span,
-        }) => all().map(|value| Some(Chosen { value, span })).collect(),
-        Some(Chosen {
-            value: StandardWish::Newest,
-            span,
-        }) => all()
-            .rev()
-            .map(|value| Some(Chosen { value, span }))
-            .collect(),
-        written => vec![written],
-    };
-    let toolkits: Vec<Option<Chosen<String>>> = match &order.cuda {
-        Some(Chosen { value, span }) if value == "latest" => CUDA_RELEASES
-            .iter()
-            .rev()
-            .map(|release| {
-                Some(Chosen {
-                    value: release.version.clone(),
-                    span: *span,
-                })
-            })
-            .collect(),
-        written => vec![written.clone()],
-    };
-    let mut choices = Vec::new();
-    for compiler in &compilers {
-        for cuda in &toolkits {
-            choices.extend(standards.iter().map(|&standard| Order {
-                compiler: compiler.clone(),
-                cuda: cuda.clone(),
-                standard,
-                ..order.clone()
-            }));
-        }
-    }
-    choices
-}
-
-/// The versions of a family that are known to be there.
-fn releases_on(machine: &Machine, family: Family) -> Vec<Request> {
-    let listed = machine.runner.compilers.iter().flatten().cloned();
-    let offered = offers(machine.image_name(), "").map(|offer| offer.compiler);
-    let of_xcodes = Xcode::on(machine.image_name())
-        .filter(|xcode| xcode.released)
-        .map(|xcode| Request::new(Family::AppleClang, Some(&xcode.clang)));
-    listed
-        .chain(offered)
-        .chain(of_xcodes)
-        .filter(|release| release.family == family && release.version.is_some())
-        .collect()
 }
 
 fn check_systems(runner: &Runner, os: Os, order: &Order) -> Part<()> {

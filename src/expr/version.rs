@@ -2,11 +2,13 @@
 
 use std::cmp::Ordering;
 
+use smallvec::SmallVec;
+
 use super::ast::Comparison;
 use crate::diagnostic::{Outcome, error};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Version(Vec<u64>);
+pub struct Version(SmallVec<[u64; 3]>);
 
 impl Version {
     pub fn parse(text: &str) -> Option<Self> {

@@ -32,7 +32,8 @@ runs:
       run: pacman -S --noconfirm --needed ${{ compiler.packages }}
       shell: bash
 
-    - if: compiler.packages && compiler.installer == 'brew'
+    - name: "Install with Homebrew: ${{ compiler.packages }}"
+      if: compiler.packages && compiler.installer == 'brew'
       run: command -v ${{ compiler.cxx }} || brew install ${{ compiler.packages }}
       shell: bash
 
