@@ -28,7 +28,7 @@ const RUNS_ON: &str = "    runs-on: ${{ matrix.os }}\n";
 const OWN_RECIPE: &str = "inputs: {os: {}}\nruns: {steps: [run: 'setup ${{ inputs.os }} ${{ compiler.cc }}', run: make deps]}";
 
 fn axes(systems: &str, links: &str) -> [(&'static str, String); 5] {
-    let standards = "[11, 14, 17, 20, 23]";
+    let standards = r#"[14, 17, 20, "min", "max"]"#;
     let lists = [
         ("os", systems),
         ("compiler", r#"["gcc", "clang"]"#),
