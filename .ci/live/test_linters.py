@@ -70,7 +70,7 @@ class Linters(InRepository):
         self.matrixgen("init", "--action", ACTION)
         self.matrixgen("generate")
         self.actionlint(*self.work.glob(".github/workflows/*"))
-        run("zizmor", "--offline", "--min-severity", "medium", ROOT / ".github/workflows", ROOT / "action.yml", self.work)
+        run("zizmor", "--offline", "--min-severity", "medium", *COMMITTED, ROOT / "action.yml", self.work)
 
     def test_the_schema_accepts_every_example_and_rejects_a_mistyped_key(self):
         schema = self.write("schema.json", self.matrixgen("schema"))

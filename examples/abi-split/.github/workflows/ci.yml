@@ -46,12 +46,12 @@ jobs:
             echo "CXX=$CXX"
           } >> "$GITHUB_ENV"
       - id: cache
-        uses: actions/cache@v6
+        uses: actions/cache@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
         with:
           path: llvm.tar
           key: llvm-gcc-40b2eadba59b48d3
       - if: steps.cache.outputs.cache-hit != 'true'
-        uses: actions/checkout@v7
+        uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           repository: llvm/llvm-project
           ref: ${{ env.LLVM_REF }}
@@ -65,7 +65,7 @@ jobs:
             -DLLVM_ABI_BREAKING_CHECKS=WITH_ASSERTS -DLLVM_ENABLE_ASSERTIONS=ON
           cmake --build build --target install --parallel "$(nproc)"
           tar -cf llvm.tar prebuilt
-      - uses: actions/upload-artifact@v7
+      - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: llvm-40b2eadba59b48d3
           path: llvm.tar
@@ -120,18 +120,18 @@ jobs:
           EXPECTED: __clang_major__ == 11
         run: *select-the-compiler-script
       - id: cache
-        uses: actions/cache@v6
+        uses: actions/cache@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
         with:
           path: llvm.tar
           key: llvm-clang-11-cb963de143b2a555
       - if: steps.cache.outputs.cache-hit != 'true'
-        uses: actions/checkout@v7
+        uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           repository: llvm/llvm-project
           ref: ${{ env.LLVM_REF }}
           persist-credentials: false
       - *build-llvm
-      - uses: actions/upload-artifact@v7
+      - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: llvm-cb963de143b2a555
           path: llvm.tar
@@ -167,12 +167,12 @@ jobs:
           echo "$TOOLCHAIN" > "$RUNNER_TEMP/toolchain.cmake"
           echo "CMAKE_TOOLCHAIN_FILE=$RUNNER_TEMP/toolchain.cmake" >> "$GITHUB_ENV"
       - id: cache
-        uses: actions/cache@v6
+        uses: actions/cache@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
         with:
           path: llvm.tar
           key: llvm-arm64-aac2ec6ca0042e9c
       - if: steps.cache.outputs.cache-hit != 'true'
-        uses: actions/checkout@v7
+        uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           repository: llvm/llvm-project
           ref: ${{ env.LLVM_REF }}
@@ -185,7 +185,7 @@ jobs:
             -DLLVM_ABI_BREAKING_CHECKS=FORCE_OFF -DLLVM_ENABLE_ASSERTIONS=ON
           cmake --build build --target install --parallel "$(nproc)"
           tar -cf llvm.tar prebuilt
-      - uses: actions/upload-artifact@v7
+      - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: llvm-aac2ec6ca0042e9c
           path: llvm.tar
@@ -239,18 +239,18 @@ jobs:
             echo "CXX=$CXX"
           } >> "$GITHUB_ENV"
       - id: cache
-        uses: actions/cache@v6
+        uses: actions/cache@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
         with:
           path: llvm.tar
           key: llvm-almalinux-5c4a7e634c4ff905
       - if: steps.cache.outputs.cache-hit != 'true'
-        uses: actions/checkout@v7
+        uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           repository: llvm/llvm-project
           ref: ${{ env.LLVM_REF }}
           persist-credentials: false
       - *build-llvm
-      - uses: actions/upload-artifact@v7
+      - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: llvm-5c4a7e634c4ff905
           path: llvm.tar
@@ -272,10 +272,10 @@ jobs:
           CXX: g++-14
           EXPECTED: __GNUC__ == 14 && !__clang__
         run: *select-the-compiler-script
-      - uses: actions/checkout@v7
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
-      - uses: actions/download-artifact@v8
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           name: llvm-40b2eadba59b48d3
       - name: Build against LLVM gcc
@@ -297,10 +297,10 @@ jobs:
           CXX: clang++
           EXPECTED: __clang_major__
         run: *select-the-compiler-script
-      - uses: actions/checkout@v7
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
-      - uses: actions/download-artifact@v8
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           name: llvm-40b2eadba59b48d3
       - name: Build against LLVM gcc
@@ -324,10 +324,10 @@ jobs:
           PACKAGES: clang clang-tools llvm
         run: *install-with-apt-script
       - *select-the-compiler-clangxx
-      - uses: actions/checkout@v7
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
-      - uses: actions/download-artifact@v8
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           name: llvm-cb963de143b2a555
       - name: Build against LLVM clang-11
@@ -342,10 +342,10 @@ jobs:
     runs-on: ubuntu-24.04-arm
     steps:
       - *select-the-compiler-gxx
-      - uses: actions/checkout@v7
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
-      - uses: actions/download-artifact@v8
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           name: llvm-aac2ec6ca0042e9c
       - name: Build against LLVM arm64
@@ -365,10 +365,10 @@ jobs:
       - *install-with-apt-python3-ubuntu-20-04
       - *install-with-apt-clang-11-clang-tools-11-llvm-11
       - *select-the-compiler-clangxx-11
-      - uses: actions/checkout@v7
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
-      - uses: actions/download-artifact@v8
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           name: llvm-aac2ec6ca0042e9c
       - name: Build against LLVM arm64
@@ -387,10 +387,10 @@ jobs:
       - run: dnf install -y cmake gcc-c++ make python3 tar
       - *install-with-apt-python3-ubuntu-24-04-almalinux-8-gcc-8-no-install-almalinux
       - *select-the-compiler-gxx-8
-      - uses: actions/checkout@v7
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
-      - uses: actions/download-artifact@v8
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           name: llvm-5c4a7e634c4ff905
       - name: Build against LLVM almalinux

@@ -15,7 +15,7 @@ jobs:
     strategy:
       matrix: build
     steps:
-      - uses: actions/checkout@v7
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
       - recipe: compiler
@@ -29,7 +29,7 @@ jobs:
             -DLLVM_TARGETS_TO_BUILD='${{ join(matrix.backends, ';') }}' -DLLVM_ENABLE_PROJECTS='${{ join(matrix.projects, ';') }}'
           cmake --build build --target install
           tar -cf mlir.tar mlir-install
-      - uses: actions/upload-artifact@v7
+      - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: mlir-${{ cell.id }}
           path: mlir.tar
@@ -49,10 +49,10 @@ jobs:
         recipe: cuda
       - if: target.rocm
         recipe: rocm
-      - uses: actions/checkout@v7
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
-      - uses: actions/download-artifact@v8
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           name: mlir-${{ needs.build.cell.id }}
       - name: Test on ${{ matrix.gpu }}

@@ -18,7 +18,7 @@ jobs:
     name: build (cuda)
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v7
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
       - &install-with-apt-gxx-13
@@ -106,7 +106,7 @@ jobs:
             -DLLVM_TARGETS_TO_BUILD='X86;NVPTX' -DLLVM_ENABLE_PROJECTS='mlir'
           cmake --build build --target install
           tar -cf mlir.tar mlir-install
-      - uses: actions/upload-artifact@v7
+      - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: mlir-cuda-x86-nvptx-mlir
           path: mlir.tar
@@ -115,7 +115,7 @@ jobs:
     name: build (rocm)
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v7
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
       - *install-with-apt-gxx-13
@@ -165,7 +165,7 @@ jobs:
             -DLLVM_TARGETS_TO_BUILD='X86;AMDGPU' -DLLVM_ENABLE_PROJECTS='mlir;lld'
           cmake --build build --target install
           tar -cf mlir.tar mlir-install
-      - uses: actions/upload-artifact@v7
+      - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: mlir-rocm-x86-amdgpu-mlir-lld
           path: mlir.tar
@@ -227,10 +227,10 @@ jobs:
             [ -z "$ARCHS" ] || echo "CUDAARCHS=$ARCHS"
           } >> "$GITHUB_ENV"
           echo "$ROOT/bin" >> "$GITHUB_PATH"
-      - uses: actions/checkout@v7
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
-      - uses: actions/download-artifact@v8
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           name: mlir-cuda-x86-nvptx-mlir
       - name: Test on sm_90
@@ -248,10 +248,10 @@ jobs:
     steps:
       - *select-the-compiler-gxx-13-2
       - *select-rocm-6-4
-      - uses: actions/checkout@v7
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
-      - uses: actions/download-artifact@v8
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           name: mlir-rocm-x86-amdgpu-mlir-lld
       - name: Test on gfx90a

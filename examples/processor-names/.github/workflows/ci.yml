@@ -18,7 +18,7 @@ jobs:
     name: build (ubuntu-24.04, amd64)
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v7
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
       - &select-the-compiler-gxx
@@ -53,7 +53,7 @@ jobs:
     name: build (ubuntu-24.04, aarch64)
     runs-on: ubuntu-24.04-arm
     steps:
-      - uses: actions/checkout@v7
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
       - *select-the-compiler-gxx
@@ -68,7 +68,7 @@ jobs:
     name: build (macos-15, x64)
     runs-on: macos-15-intel
     steps:
-      - uses: actions/checkout@v7
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
       - &select-the-compiler-clangxx
@@ -87,7 +87,7 @@ jobs:
     name: build (macos-15, ARM64)
     runs-on: macos-15
     steps:
-      - uses: actions/checkout@v7
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
       - *select-the-compiler-clangxx

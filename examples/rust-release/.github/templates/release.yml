@@ -19,7 +19,7 @@ jobs:
     env:
       CARGO_BUILD_TARGET: ${{ target.triple }}
     steps:
-      - uses: actions/checkout@v7
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
       - run: rustup target add ${{ target.triple }}
@@ -34,7 +34,7 @@ jobs:
       - if: target.runnable
         run: cargo test --locked
       - run: cargo build --locked --release
-      - uses: actions/upload-artifact@v7
+      - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: app-${{ target.triple }}
           path: target/${{ target.triple }}/release/app${{ target.exe }}
@@ -45,7 +45,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v8
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
       - name: Create the release
         env:
           GH_TOKEN: ${{ github.token }}

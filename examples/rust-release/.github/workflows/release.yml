@@ -22,13 +22,13 @@ jobs:
     env:
       CARGO_BUILD_TARGET: x86_64-unknown-linux-gnu
     steps:
-      - uses: actions/checkout@v7
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
       - run: rustup target add x86_64-unknown-linux-gnu
       - run: cargo test --locked
       - run: cargo build --locked --release
-      - uses: actions/upload-artifact@v7
+      - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: app-x86_64-unknown-linux-gnu
           path: target/x86_64-unknown-linux-gnu/release/app
@@ -39,13 +39,13 @@ jobs:
     env:
       CARGO_BUILD_TARGET: aarch64-unknown-linux-gnu
     steps:
-      - uses: actions/checkout@v7
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
       - run: rustup target add aarch64-unknown-linux-gnu
       - run: cargo test --locked
       - run: cargo build --locked --release
-      - uses: actions/upload-artifact@v7
+      - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: app-aarch64-unknown-linux-gnu
           path: target/aarch64-unknown-linux-gnu/release/app
@@ -56,7 +56,7 @@ jobs:
     env:
       CARGO_BUILD_TARGET: armv7-unknown-linux-gnueabihf
     steps:
-      - uses: actions/checkout@v7
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
       - run: rustup target add armv7-unknown-linux-gnueabihf
@@ -108,7 +108,7 @@ jobs:
           printf '%s\n' '[target.armv7-unknown-linux-gnueabihf]' 'linker = "arm-linux-gnueabihf-gcc"' 'runner = "qemu-arm -L /usr/arm-linux-gnueabihf"' >> .cargo/config.toml
       - run: cargo test --locked
       - run: cargo build --locked --release
-      - uses: actions/upload-artifact@v7
+      - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: app-armv7-unknown-linux-gnueabihf
           path: target/armv7-unknown-linux-gnueabihf/release/app
@@ -119,7 +119,7 @@ jobs:
     env:
       CARGO_BUILD_TARGET: riscv64gc-unknown-linux-gnu
     steps:
-      - uses: actions/checkout@v7
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
       - run: rustup target add riscv64gc-unknown-linux-gnu
@@ -151,7 +151,7 @@ jobs:
           printf '%s\n' '[target.riscv64gc-unknown-linux-gnu]' 'linker = "riscv64-linux-gnu-gcc"' 'runner = "qemu-riscv64 -L /usr/riscv64-linux-gnu"' >> .cargo/config.toml
       - run: cargo test --locked
       - run: cargo build --locked --release
-      - uses: actions/upload-artifact@v7
+      - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: app-riscv64gc-unknown-linux-gnu
           path: target/riscv64gc-unknown-linux-gnu/release/app
@@ -162,13 +162,13 @@ jobs:
     env:
       CARGO_BUILD_TARGET: x86_64-apple-darwin
     steps:
-      - uses: actions/checkout@v7
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
       - run: rustup target add x86_64-apple-darwin
       - run: cargo test --locked
       - run: cargo build --locked --release
-      - uses: actions/upload-artifact@v7
+      - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: app-x86_64-apple-darwin
           path: target/x86_64-apple-darwin/release/app
@@ -179,13 +179,13 @@ jobs:
     env:
       CARGO_BUILD_TARGET: aarch64-apple-darwin
     steps:
-      - uses: actions/checkout@v7
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
       - run: rustup target add aarch64-apple-darwin
       - run: cargo test --locked
       - run: cargo build --locked --release
-      - uses: actions/upload-artifact@v7
+      - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: app-aarch64-apple-darwin
           path: target/aarch64-apple-darwin/release/app
@@ -196,13 +196,13 @@ jobs:
     env:
       CARGO_BUILD_TARGET: x86_64-pc-windows-msvc
     steps:
-      - uses: actions/checkout@v7
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
       - run: rustup target add x86_64-pc-windows-msvc
       - run: cargo test --locked
       - run: cargo build --locked --release
-      - uses: actions/upload-artifact@v7
+      - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: app-x86_64-pc-windows-msvc
           path: target/x86_64-pc-windows-msvc/release/app.exe
@@ -213,12 +213,12 @@ jobs:
     env:
       CARGO_BUILD_TARGET: aarch64-pc-windows-msvc
     steps:
-      - uses: actions/checkout@v7
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
       - run: rustup target add aarch64-pc-windows-msvc
       - run: cargo build --locked --release
-      - uses: actions/upload-artifact@v7
+      - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: app-aarch64-pc-windows-msvc
           path: target/aarch64-pc-windows-msvc/release/app.exe
@@ -237,7 +237,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v8
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
       - name: Create the release
         env:
           GH_TOKEN: ${{ github.token }}

@@ -14,7 +14,7 @@ jobs:
     strategy:
       matrix: build
     steps:
-      - uses: actions/checkout@v7
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
       - recipe: compiler
@@ -26,7 +26,7 @@ jobs:
       - if: target.runnable
         run: tar -cf build.tar build
       - if: target.runnable
-        uses: actions/upload-artifact@v7
+        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: build-${{ cell.id }}
           path: build.tar
@@ -39,7 +39,7 @@ jobs:
     env:
       HL_TARGET: ${{ matrix.halide }}-${{ join(matrix.features, '-') }}
     steps:
-      - uses: actions/download-artifact@v8
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           name: build-${{ needs.build.cell.id }}
       - run: tar -xf build.tar

@@ -18,7 +18,7 @@ jobs:
     name: build (macos-15, universal)
     runs-on: macos-15
     steps:
-      - uses: actions/checkout@v7
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
       - name: Select the compiler clang++
@@ -54,7 +54,7 @@ jobs:
           cmake -B build -DCMAKE_BUILD_TYPE=Release -DCMAKE_OSX_ARCHITECTURES="arm64;x86_64"
           cmake --build build --parallel "$(sysctl -n hw.logicalcpu)"
       - run: tar -cf build.tar build
-      - uses: actions/upload-artifact@v7
+      - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: build-macos-15-universal
           path: build.tar
@@ -63,7 +63,7 @@ jobs:
     name: build (macos-15, arm64, ios)
     runs-on: macos-15
     steps:
-      - uses: actions/checkout@v7
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
       - name: Select the compiler clang++
@@ -115,7 +115,7 @@ jobs:
     name: build (macos-15, arm64, ios-simulator)
     runs-on: macos-15
     steps:
-      - uses: actions/checkout@v7
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
       - name: Select the compiler clang++
@@ -147,7 +147,7 @@ jobs:
     name: build (ubuntu-24.04, x86_64)
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v7
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
       - name: Select the compiler g++
@@ -178,7 +178,7 @@ jobs:
           cmake -B build -DCMAKE_BUILD_TYPE=Release -DCMAKE_OSX_ARCHITECTURES=""
           cmake --build build --parallel "$(nproc)"
       - run: tar -cf build.tar build
-      - uses: actions/upload-artifact@v7
+      - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: build-ubuntu-24-04-x86_64
           path: build.tar
@@ -190,7 +190,7 @@ jobs:
     env:
       HL_TARGET: arm-64-osx-no_asserts-strict_float
     steps:
-      - uses: actions/download-artifact@v8
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           name: build-macos-15-universal
       - run: tar -xf build.tar
@@ -203,7 +203,7 @@ jobs:
     env:
       HL_TARGET: arm-64-osx-no_asserts-strict_float-metal
     steps:
-      - uses: actions/download-artifact@v8
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           name: build-macos-15-universal
       - run: tar -xf build.tar
@@ -216,7 +216,7 @@ jobs:
     env:
       HL_TARGET: x86-64-osx-no_asserts-strict_float
     steps:
-      - uses: actions/download-artifact@v8
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           name: build-macos-15-universal
       - run: tar -xf build.tar
@@ -229,7 +229,7 @@ jobs:
     env:
       HL_TARGET: x86-64-osx-no_asserts-strict_float-sse41
     steps:
-      - uses: actions/download-artifact@v8
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           name: build-macos-15-universal
       - run: tar -xf build.tar
@@ -242,7 +242,7 @@ jobs:
     env:
       HL_TARGET: x86-64-linux-no_asserts-strict_float
     steps:
-      - uses: actions/download-artifact@v8
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           name: build-ubuntu-24-04-x86_64
       - run: tar -xf build.tar
@@ -255,7 +255,7 @@ jobs:
     env:
       HL_TARGET: x86-64-linux-no_asserts-strict_float-avx2
     steps:
-      - uses: actions/download-artifact@v8
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           name: build-ubuntu-24-04-x86_64
       - run: tar -xf build.tar
@@ -268,7 +268,7 @@ jobs:
     env:
       HL_TARGET: x86-64-linux-no_asserts-strict_float-opencl
     steps:
-      - uses: actions/download-artifact@v8
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           name: build-ubuntu-24-04-x86_64
       - run: tar -xf build.tar
