@@ -1,4 +1,12 @@
-# Both always run: a deleted template changes the output too, and pre-commit passes no deleted file.
+- id: matrixgen-lint
+  name: matrixgen lint
+  description: Finds jobs that cannot work, or that test less than they say.
+  language: rust
+  entry: matrixgen lint
+  files: ^\.github/workflows/[^/]+\.ya?ml$
+  require_serial: true
+
+# These two always run: a deleted template changes the output too, and pre-commit passes no deleted file.
 - id: matrixgen-check
   name: matrixgen check
   description: Fails if the generated workflows are stale.

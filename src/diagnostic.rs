@@ -37,6 +37,8 @@ struct Parts {
     word: Option<Box<str>>,
     remarks: Vec<Remark>,
     job: Option<Rc<str>>,
+    /// The name of the lint rule that found it.
+    rule: Option<&'static str>,
 }
 
 /// The title must not name the cell: equal titles at one place are one mistake.
@@ -49,6 +51,7 @@ pub fn error(title: impl Into<String>) -> Diagnostic {
         word: None,
         remarks: Vec::new(),
         job: None,
+        rule: None,
     }))
 }
 
@@ -80,6 +83,7 @@ impl Diagnostic {
         self
     }
 
+    /// The part to underline. It must be given before the place.
     pub fn word(mut self, word: impl Display) -> Self {
         if self.0.word.is_none() && self.0.span.is_none() {
             self.0.word = Some(word.to_string().into());
@@ -102,6 +106,38 @@ impl Diagnostic {
     fn remark(mut self, remark: Remark) -> Self {
         self.0.remarks.push(remark);
         self
+    }
+
+    pub fn found_by(mut self, rule: &'static str) -> Self {
+        self.0.rule = Some(rule);
+        self
+    }
+
+    pub fn rule(&self) -> Option<&'static str> {
+        self.0.rule
+    }
+
+    /// A note that comes before the others.
+    pub fn opening_note(mut self, note: String) -> Self {
+        self.0.remarks.insert(0, Remark::Note(note));
+        self
+    }
+
+    pub fn related_spans(&self) -> impl Iterator<Item = Span> {
+        self.0.remarks.iter().filter_map(|remark| match remark {
+            Remark::Related(span, _) => Some(*span),
+            Remark::Note(_) | Remark::Help(_) => None,
+        })
+    }
+
+    /// The title and the advice, a line each.
+    pub fn message(&self) -> String {
+        let lines: Vec<String> = [self.title()]
+            .into_iter()
+            .chain(self.advice())
+            .map(printable)
+            .collect();
+        lines.join("\n")
     }
 
     pub fn blame(mut self, job: &Rc<str>) -> Self {
@@ -176,7 +212,11 @@ impl Diagnostic {
         } else {
             Level::WARNING
         };
-        let mut group = Group::with_title(level.primary_title(&self.0.title));
+        let title = level.primary_title(&self.0.title);
+        let mut group = Group::with_title(match self.0.rule {
+            Some(rule) => title.id(rule),
+            None => title,
+        });
         let place = self.place(sources);
         let mut marks = vec![(place, AnnotationKind::Primary.span(place.range()))];
         for remark in &self.0.remarks {
@@ -325,6 +365,12 @@ impl Diagnostics {
             .filter(|diagnostic| diagnostic.0.severity == Severity::Error)
     }
 
+    pub fn only_errors(mut self) -> Self {
+        self.reported
+            .retain(|_, reported| reported.diagnostic.0.severity == Severity::Error);
+        self
+    }
+
     /// Warnings first, so that errors stay on the screen, and each kind in source order.
     pub fn into_sorted(self) -> Vec<Diagnostic> {
         let finish = |Reported {
@@ -339,10 +385,7 @@ impl Diagnostics {
                 } else {
                     format!(" and {others} more")
                 };
-                diagnostic
-                    .0
-                    .remarks
-                    .insert(0, Remark::Note(format!("in cell {cell}{more}")));
+                diagnostic = diagnostic.opening_note(format!("in cell {cell}{more}"));
             }
             diagnostic
         };

@@ -15,6 +15,7 @@ mod expr;
 #[cfg(any(test, fuzzing))]
 pub mod fuzzing;
 mod limits;
+mod lint;
 mod markup;
 mod matrix;
 mod ordered;

@@ -486,14 +486,12 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 40
     steps:
-      - &install-with-apt-clang-14-clang-tools-14-llvm-14-libclang-rt
-        name: 'Install with apt: clang-14 clang-tools-14 llvm-14 libclang-rt-14-dev libstdc++-12-dev'
+      - name: 'Install with apt: clang-14 clang-tools-14 llvm-14 libclang-rt-14-dev libstdc++-12-dev'
         shell: bash
         env:
           PACKAGES: clang-14 clang-tools-14 llvm-14 libclang-rt-14-dev libstdc++-12-dev
         run: *install-with-apt-script
-      - &select-the-compiler-clangxx-14
-        name: Select the compiler clang++-14
+      - name: Select the compiler clang++-14
         shell: bash
         env:
           CC: clang-14
@@ -701,16 +699,6 @@ jobs:
           EXPECTED: __GNUC__ == 15 && !__clang__
           CELL_CXXFLAGS: -std=c++20
         run: *select-the-compiler-script
-      - *build-a-small-program
-      - run: ctest --test-dir build --verbose --no-tests=error
-
-  build-ubuntu-24-04-clang-14-20:
-    name: build (ubuntu-24.04, clang-14, 20)
-    runs-on: ubuntu-24.04
-    timeout-minutes: 40
-    steps:
-      - *install-with-apt-clang-14-clang-tools-14-llvm-14-libclang-rt
-      - *select-the-compiler-clangxx-14
       - *build-a-small-program
       - run: ctest --test-dir build --verbose --no-tests=error
 
@@ -1224,6 +1212,9 @@ jobs:
     runs-on: ubuntu-26.04
     container: debian:13
     timeout-minutes: 40
+    defaults:
+      run:
+        shell: bash -e {0}
     steps:
       - *install-the-basics-with-apt
       - &install-with-apt-gxx
@@ -1241,6 +1232,9 @@ jobs:
     runs-on: ubuntu-26.04
     container: debian:13
     timeout-minutes: 40
+    defaults:
+      run:
+        shell: bash -e {0}
     steps:
       - *install-the-basics-with-apt
       - name: 'Install with apt: clang clang-tools llvm libclang-rt-dev'
@@ -1264,6 +1258,9 @@ jobs:
     runs-on: ubuntu-26.04
     container: alpine:3.23
     timeout-minutes: 40
+    defaults:
+      run:
+        shell: bash -e {0}
     steps:
       - &install-the-basics-with-apk
         name: Install the basics with apk
@@ -1282,6 +1279,9 @@ jobs:
     runs-on: ubuntu-26.04
     container: alpine:3.23
     timeout-minutes: 40
+    defaults:
+      run:
+        shell: bash -e {0}
     steps:
       - *install-the-basics-with-apk
       - run: apk add --no-cache clang compiler-rt g++ llvm
@@ -1295,6 +1295,9 @@ jobs:
     runs-on: ubuntu-26.04
     container: fedora:43
     timeout-minutes: 40
+    defaults:
+      run:
+        shell: bash -e {0}
     steps:
       - &install-the-basics-with-dnf
         name: Install the basics with dnf
@@ -1314,6 +1317,9 @@ jobs:
     runs-on: ubuntu-26.04
     container: fedora:43
     timeout-minutes: 40
+    defaults:
+      run:
+        shell: bash -e {0}
     steps:
       - *install-the-basics-with-dnf
       - &dnf-install-y-clang
@@ -1328,6 +1334,9 @@ jobs:
     runs-on: ubuntu-26.04
     container: almalinux:9
     timeout-minutes: 40
+    defaults:
+      run:
+        shell: bash -e {0}
     steps:
       - *install-the-basics-with-dnf
       - *dnf-install-y-gcc-cxx
@@ -1340,6 +1349,9 @@ jobs:
     runs-on: ubuntu-26.04
     container: almalinux:9
     timeout-minutes: 40
+    defaults:
+      run:
+        shell: bash -e {0}
     steps:
       - *install-the-basics-with-dnf
       - *dnf-install-y-clang
@@ -1352,6 +1364,9 @@ jobs:
     runs-on: ubuntu-26.04
     container: archlinux
     timeout-minutes: 40
+    defaults:
+      run:
+        shell: bash -e {0}
     steps:
       - &install-the-basics-with-pacman
         name: Install the basics with pacman
@@ -1370,6 +1385,9 @@ jobs:
     runs-on: ubuntu-26.04
     container: archlinux
     timeout-minutes: 40
+    defaults:
+      run:
+        shell: bash -e {0}
     steps:
       - *install-the-basics-with-pacman
       - run: pacman -S --noconfirm --needed clang llvm
@@ -1383,6 +1401,9 @@ jobs:
     runs-on: ubuntu-26.04
     container: gcc:15
     timeout-minutes: 40
+    defaults:
+      run:
+        shell: bash -e {0}
     steps:
       - *install-the-basics-with-apt
       - *select-the-compiler-gxx

@@ -18,6 +18,7 @@ pub struct StockContainer {
     pub image: String,
     pub brings: Option<Brought>,
     pub bare: bool,
+    pub git: bool,
     pub picked: bool,
     archs: String,
     pub evidence: String,
@@ -127,6 +128,19 @@ impl Container {
                 .find_map(|(start, _)| Arch::named(&name[start + 1..])),
             listed => Arch::named(listed),
         }
+    }
+
+    /// Whether its name, or the platform in its options, is that of a 32-bit system.
+    pub fn is_32_bit(&self) -> bool {
+        const NAMES: &str =
+            "i386/*,arm32v5/*,arm32v6/*,arm32v7/*,quay.io/pypa/*_i686,quay.io/pypa/*_armv7l";
+        let options = self
+            .node
+            .get("options")
+            .map(|options| options.to_text())
+            .unwrap_or_default();
+        let is_platform = |word: &str| fits("linux/386,linux/i386,linux/arm/*", word);
+        fits(NAMES, name_and_tag(self.reference()).0) || options.split([' ', '=']).any(is_platform)
     }
 
     /// The version that the tag starts with.

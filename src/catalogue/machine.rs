@@ -43,6 +43,11 @@ impl Machine {
         self.container.is_none() && self.image.is_some() && !self.runner.is_slim()
     }
 
+    /// Whether GitHub moves its label from one image to the next.
+    pub fn may_change(&self) -> bool {
+        self.container.is_none() && self.runner.is_alias()
+    }
+
     pub fn has_musl(&self) -> bool {
         let is_named_so = |container: &Container| {
             ["alpine", "musl"]

@@ -20,6 +20,7 @@ pub mod machine;
 pub mod offer;
 pub mod order;
 pub mod platform;
+pub mod preinstalled;
 pub mod range;
 pub mod recipes;
 pub mod refusal;

@@ -1,6 +1,7 @@
 //! The compilers that each image has or can install, and where they come from.
 
 use std::cell::RefCell;
+use std::rc::Rc;
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
@@ -85,7 +86,7 @@ impl Shelf {
 pub fn offers(image: &'static str, sdk: &'static str) -> impl Iterator<Item = Offer> {
     thread_local! {
         /// Placing a cell asks about the same few images many times.
-        static KNOWN: RefCell<FxHashMap<[&'static str; 2], Vec<Offer>>> = RefCell::default();
+        static KNOWN: RefCell<FxHashMap<[&'static str; 2], Rc<[Offer]>>> = RefCell::default();
     }
     let is_there = |shelf: &&Shelf| shelf.sdk == sdk && fits(&shelf.images, image);
     let find = || {
@@ -95,7 +96,6 @@ pub fn offers(image: &'static str, sdk: &'static str) -> impl Iterator<Item = Of
             .flat_map(Shelf::offers)
             .collect()
     };
-    KNOWN
-        .with_borrow_mut(|known| known.entry([image, sdk]).or_insert_with(find).clone())
-        .into_iter()
+    let all = KNOWN.with_borrow_mut(|known| known.entry([image, sdk]).or_insert_with(find).clone());
+    (0..all.len()).map(move |position| all[position].clone())
 }

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
+use super::container::{CONTAINERS, StockContainer};
 use super::request::Request;
 use super::system::{Arch, Os};
 use super::table::records;
@@ -111,6 +112,19 @@ impl Runner {
     /// Whether it is GitHub's, and not a machine of the user's under any name.
     pub fn is_hosted(&self) -> bool {
         !self.image.is_empty() && self.custom_runs_on.is_none()
+    }
+
+    /// Whether GitHub moves its label from one release to the next.
+    pub fn is_alias(&self) -> bool {
+        self.is_hosted() && self.label.split('-').any(|part| part == "latest")
+    }
+
+    /// The stock container that has the same system.
+    pub fn container(&self) -> Option<String> {
+        CONTAINERS
+            .iter()
+            .find(|stock| stock.image == self.image && stock.brings.is_none())
+            .map(StockContainer::reference)
     }
 
     /// It is a container itself, with few tools.

@@ -2,16 +2,16 @@
 
 use std::rc::Rc;
 
-use super::runner::{HOSTED, Runner, Status};
+use super::runner::{HOSTED, Runner};
 use crate::config::Config;
-use crate::diagnostic::{Diagnostic, Diagnostics, error, warning};
+use crate::diagnostic::Diagnostics;
 use crate::syntax::tree::{Node, Value};
 
 pub struct Runners {
     /// The hosted ones in their table's order, as `[runners]` corrects them, and then the user's own.
     all: Vec<Rc<Runner>>,
-    /// The labels that may be used although they are not live. `None` for all.
-    tolerated: Option<Vec<Node>>,
+    /// The labels that may be used although they are not live.
+    tolerated: Vec<Node>,
 }
 
 impl Runners {
@@ -36,7 +36,7 @@ impl Runners {
                 diagnostics.take(all[position].correct(entry));
             }
         }
-        let tolerated = (!config.allows_any_retired).then(|| config.allow_retired.clone());
+        let tolerated = config.allow_retired.clone();
         Self {
             all: all.into_iter().map(Rc::new).collect(),
             tolerated,
@@ -77,31 +77,10 @@ impl Runners {
             .or_else(|| self.declared().find(|runner| runner.runs_on() == *runs_on))
     }
 
-    /// The error or warning for using a runner that is, or will be, gone.
-    pub fn objection(&self, runner: &Runner) -> Option<Diagnostic> {
-        let Runner {
-            label,
-            end,
-            successor,
-            ..
-        } = runner;
-        let diagnostic = match runner.status {
-            Status::Live => return None,
-            _ if self.tolerated.as_ref().is_none_or(|all| {
-                all.iter()
-                    .any(|allowed| allowed.to_text().eq_ignore_ascii_case(label))
-            }) =>
-            {
-                return None;
-            }
-            Status::Deprecated => warning(format!(
-                "runner `{label}` is deprecated, and retires on {end}"
-            )),
-            Status::Retired => error(format!("runner `{label}` was retired on {end}"))
-                .note("a job on it stays queued"),
-        };
-        Some(diagnostic.help(format!(
-            "use `{successor}` (`matrixgen upgrade` does), or list `{label}` in `allow-retired`"
-        )))
+    /// Whether `allow-retired` lists it.
+    pub fn is_tolerated(&self, runner: &Runner) -> bool {
+        self.tolerated
+            .iter()
+            .any(|label| label.to_text().eq_ignore_ascii_case(&runner.label))
     }
 }

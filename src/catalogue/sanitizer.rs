@@ -33,6 +33,14 @@ impl Sanitizer {
             .find(|sanitizer| sanitizer.name == name || lists(&sanitizer.spellings, name))
     }
 
+    /// Without abbreviations of two letters, which are one letter away from too many words.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        [&*self.name]
+            .into_iter()
+            .chain(self.spellings.split(','))
+            .filter(|name| name.len() > 2)
+    }
+
     pub fn excludes(&self, other: &Self) -> bool {
         lists(&self.excludes, &other.name)
     }

@@ -28,7 +28,7 @@ pub struct Support {
     pub families: String,
     pub standard: String,
     pub since: String,
-    flag: String,
+    pub flag: String,
     pub evidence: String,
 }
 

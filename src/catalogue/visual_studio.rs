@@ -29,6 +29,11 @@ impl VisualStudio {
         self.names.split(',').next().unwrap_or_default()
     }
 
+    /// What CMake calls it.
+    pub fn generator(&self) -> String {
+        format!("Visual Studio {} {}", major(&self.version), self.year())
+    }
+
     /// The `_MSC_VER` of its last toolset that is known.
     pub fn msc_ver(&self) -> u32 {
         1900 + self

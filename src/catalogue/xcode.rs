@@ -74,7 +74,7 @@ impl Xcode {
             unavailable(
                 match runners.all().find(|runner| {
                     runner.status == Status::Live
-                        && !runner.label.ends_with("-latest")
+                        && !runner.is_alias()
                         && find(runner.image).is_some()
                 }) {
                     Some(other) => {

@@ -3,10 +3,13 @@
 use super::subject::Subject;
 use crate::catalogue::order::Order;
 use crate::catalogue::platform::Platform;
-use crate::catalogue::sanitizer::SANITIZERS;
+use crate::catalogue::sanitizer::{SANITIZERS, Sanitizer};
 use crate::diagnostic::{Diagnostic, nearest, warning};
-use crate::syntax::tree::{Map, Node};
+use crate::syntax::tree::Map;
 use crate::workflow::step::{Action, RecipeName, Step};
+
+/// Real ones that the catalogue has no record of.
+const UNSUPPORTED_SANITIZERS: [&str; 2] = ["fuzzer", "cfi"];
 
 pub fn check(subject: &Subject) -> Vec<Diagnostic> {
     if !subject.job.uses_built_in_recipe {
@@ -29,7 +32,7 @@ pub fn check(subject: &Subject) -> Vec<Diagnostic> {
         platform.rocm.as_ref().ok(),
     ));
     findings.extend(early_cuda(subject, platform));
-    findings.extend(stranded_action(subject, platform));
+
     findings
 }
 
@@ -56,8 +59,8 @@ fn ignored_values(subject: &Subject) -> Vec<Diagnostic> {
     let has_sanitizer = |text: &str| {
         let names: Vec<&str> = SANITIZERS
             .iter()
-            .map(|sanitizer| &*sanitizer.name)
-            .chain(["asan", "ubsan", "tsan", "msan", "fuzzer", "cfi"])
+            .flat_map(Sanitizer::names)
+            .chain(UNSUPPORTED_SANITIZERS)
             .collect();
         text.split(|char: char| !char.is_alphanumeric())
             .any(|word| nearest(word, &names).is_some())
@@ -123,27 +126,5 @@ fn early_cuda(subject: &Subject, platform: &Platform) -> Option<Diagnostic> {
         warning("the recipe `cuda` needs the cell's compiler, which a later step sets up")
             .at(subject.steps[cuda].node.span)
             .help("put `recipe: compiler` first")
-    })
-}
-
-/// A container that is more than a name may mount a Node of its own.
-fn stranded_action(subject: &Subject, platform: &Platform) -> Option<Diagnostic> {
-    let machine = &platform.machine;
-    let container: &Node = machine
-        .container
-        .as_ref()
-        .map(|container| &container.node)
-        .filter(|node| node.as_str().is_some())?;
-    let is_stranded = !machine.image?.starts_node(machine.runner.arch()?)
-        && subject.steps.iter().any(is_checkout);
-    is_stranded.then(|| {
-        warning(format!(
-            "`actions/checkout` cannot start in `{}` on `{}`",
-            machine.name(),
-            machine.runner.label
-        ))
-        .at(container.span)
-        .note("JavaScript actions need glibc 2.28, or musl on x86_64")
-        .help("use a newer image, or fetch the sources with `git` in a `run` step")
     })
 }

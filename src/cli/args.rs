@@ -11,7 +11,7 @@ use crate::commands::explain::Term;
 #[command(
     name = "matrixgen",
     version,
-    after_help = "Exit codes: 0 fine, 1 workflows are stale, 2 bad input or usage."
+    after_help = "Exit codes: 0 fine, 1 stale workflows, a lint finding or a failed job, 2 bad input or usage."
 )]
 pub struct Arguments {
     /// The project's folder [default: the nearest one upwards that has matrix.toml]
@@ -46,6 +46,14 @@ pub enum Command {
     },
     /// Show what is stale, and write nothing
     Check,
+    /// Find jobs that cannot work, or that test less than they say, in any workflow
+    Lint {
+        #[arg(long, value_enum, default_value_t = LintFormat::Text)]
+        format: LintFormat,
+        /// The workflows to judge [default: all]
+        #[arg(value_name = "FILE")]
+        files: Vec<PathBuf>,
+    },
     /// List jobs, runners and prices
     List {
         #[arg(long, value_enum, default_value_t = Format::Table)]
@@ -114,4 +122,12 @@ pub enum Format {
     Mermaid,
     /// One matrix, for `fromJSON`
     Include,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum LintFormat {
+    /// For people
+    Text,
+    /// For code scanning
+    Sarif,
 }

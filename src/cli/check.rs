@@ -34,7 +34,7 @@ pub fn run(session: &Session) -> Finished {
             .iter()
             .map(|drift| Finding::of_workflow(drift, project)),
     );
-    show(session, &findings.collect::<Vec<_>>()).and(Err(Stop::Stale))
+    show(session, &findings.collect::<Vec<_>>()).and(Err(Stop::Unsatisfied))
 }
 
 /// A file that is not as it should be.
@@ -131,6 +131,7 @@ fn show(session: &Session, findings: &[Finding]) -> Finished {
                     severity: Severity::Error,
                     path: Some(annotated),
                     range: [(line, 1); 2],
+                    rule: None,
                     message,
                 },
                 session.disk.root(),

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use super::stop::{Finished, Stop};
-use crate::diagnostic::{Diagnostics, Outcome, Severity, counted, error, printable};
+use crate::diagnostic::{Diagnostic, Diagnostics, Outcome, Severity, counted, error, printable};
 use crate::markup::fenced;
 use crate::syntax::source::Sources;
 use crate::workflow::header::from_top;
@@ -22,6 +22,8 @@ pub struct Annotation<'a> {
     pub path: Option<&'a str>,
     /// Line and column of the start, and of the end.
     pub range: [(usize, usize); 2],
+    /// The lint rule that found it.
+    pub rule: Option<&'static str>,
     pub message: String,
 }
 
@@ -101,27 +103,7 @@ impl Console {
         let mut text = String::new();
         for same_severity in all.chunk_by(|left, right| left.severity() == right.severity()) {
             for diagnostic in same_severity.iter().take(MOST_DIAGNOSTICS) {
-                text += &format!("{}\n\n", diagnostic.render(sources));
-                let place = diagnostic.place(sources);
-                let source = sources.get(place.file()).filter(|_| self.is_on_runner);
-                let range = source.map_or([(1, 1); 2], |source| {
-                    [place.start(), place.end()].map(|offset| source.position(offset))
-                });
-                let message = [diagnostic.title()]
-                    .into_iter()
-                    .chain(diagnostic.advice())
-                    .map(printable)
-                    .collect::<Vec<_>>()
-                    .join("\n");
-                self.annotate(
-                    &Annotation {
-                        severity: diagnostic.severity(),
-                        path: source.map(|source| &*source.path),
-                        range,
-                        message,
-                    },
-                    root,
-                );
+                text += &self.described(diagnostic, sources, root);
             }
             let hidden = same_severity.len().saturating_sub(MOST_DIAGNOSTICS);
             text.extend(
@@ -141,6 +123,42 @@ impl Console {
             )
         });
         Err(Stop::Failed)
+    }
+
+    /// What `lint` finds is its output, so it goes to stdout, and none is left out.
+    pub fn findings(&self, findings: &[Diagnostic], sources: &Sources, root: &Path) -> Finished {
+        let text: String = findings
+            .iter()
+            .map(|finding| self.described(finding, sources, root))
+            .collect();
+        if !text.is_empty() {
+            self.summarize(|| {
+                format!(
+                    "### matrixgen lint\n\n{}",
+                    fenced("text", &anstream::adapter::strip_str(&text).to_string())
+                )
+            });
+        }
+        self.show(&text)
+    }
+
+    /// On a runner it is annotated too.
+    fn described(&self, diagnostic: &Diagnostic, sources: &Sources, root: &Path) -> String {
+        if self.is_on_runner {
+            let place = diagnostic.place(sources);
+            let source = sources.get(place.file());
+            let annotation = Annotation {
+                severity: diagnostic.severity(),
+                path: source.map(|source| &*source.path),
+                range: source.map_or([(1, 1); 2], |source| {
+                    [place.start(), place.end()].map(|offset| source.position(offset))
+                }),
+                rule: diagnostic.rule(),
+                message: diagnostic.message(),
+            };
+            self.annotate(&annotation, root);
+        }
+        format!("{}\n\n", diagnostic.render(sources))
     }
 
     /// The runner reads commands from both streams. This uses stderr, so that stdout stays data.
@@ -168,7 +186,10 @@ impl Console {
         };
         let _ = writeln!(
             io::stderr(),
-            "::{level} {place}title=matrixgen::{}",
+            "::{level} {place}title=matrixgen{}::{}",
+            annotation
+                .rule
+                .map_or(String::new(), |rule| format!(" [{rule}]")),
             data(&annotation.message)
         );
     }

@@ -1,7 +1,7 @@
 //! The project's folder: finding it, reading from it, and changing it safely.
 
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
@@ -12,6 +12,7 @@ use crate::diagnostic::{Diagnostic, Outcome, error};
 use crate::project::files::{Files, check_size};
 use crate::workflow::header::from_top;
 
+#[derive(Clone)]
 pub struct Disk {
     /// Canonical.
     root: PathBuf,
@@ -41,19 +42,12 @@ impl Disk {
                 given.display()
             ))
         })?;
-        let has = |folder: &Path, name: &str| folder.join(name).symlink_metadata().is_ok();
-        // The search stops at the top of a repository, so that one inside another never changes the outer.
-        let is_top = |folder: &&Path| {
-            has(folder, config::FILE_NAME)
-                || has(folder, ".git")
-                || (may_be_new && has(folder, ".github"))
-        };
-        let root = start
-            .ancestors()
-            .filter(|_| directory.is_none())
-            .find(is_top)
-            .unwrap_or(&start)
-            .to_owned();
+        let root = if directory.is_none() {
+            top_above(&start, may_be_new)
+        } else {
+            &start
+        }
+        .to_owned();
         if !may_be_new && !has(&root, config::FILE_NAME) {
             let place = if directory.is_some() {
                 format!("in {}", given.display())
@@ -63,6 +57,15 @@ impl Disk {
             return Err(error(format!("there is no {} {place}", config::FILE_NAME))
                 .help("`matrixgen init` starts one, and `matrixgen import` makes one from existing workflows"));
         }
+        Ok(Self::at(root, start))
+    }
+
+    /// The project or repository that a canonical folder is in, or else that folder.
+    pub fn around(folder: PathBuf) -> Self {
+        Self::at(top_above(&folder, true).to_owned(), folder)
+    }
+
+    fn at(root: PathBuf, start: PathBuf) -> Self {
         let below_top = root
             .ancestors()
             .find(|folder| has(folder, ".git"))
@@ -72,11 +75,11 @@ impl Disk {
             .flatten()
             .map(|part| part.to_string_lossy().into_owned())
             .collect();
-        Ok(Self {
+        Self {
             root,
             start,
             location,
-        })
+        }
     }
 
     /// The top of the repository, or else the project's folder.
@@ -187,6 +190,37 @@ impl Disk {
     }
 }
 
+fn has(folder: &Path, name: &str) -> bool {
+    folder.join(name).symlink_metadata().is_ok()
+}
+
+/// The search stops at the top of a repository, so that one inside another never changes the outer.
+fn top_above(start: &Path, may_be_new: bool) -> &Path {
+    let is_top = |folder: &&Path| {
+        has(folder, config::FILE_NAME)
+            || has(folder, ".git")
+            || (may_be_new && has(folder, ".github"))
+    };
+    start.ancestors().find(is_top).unwrap_or(start)
+}
+
+/// `None` if there is no such file.
+pub fn read_file(path: &Path) -> io::Result<Option<String>> {
+    let Some(metadata) = unless_absent(fs::metadata(path))? else {
+        return Ok(None);
+    };
+    if !metadata.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    check_size(metadata.len())?;
+    match fs::read_to_string(path) {
+        Err(fault) if fault.kind() == ErrorKind::InvalidData => Err(io::Error::other(
+            "it is not UTF-8; save it in that encoding",
+        )),
+        read => read.map(Some),
+    }
+}
+
 fn unless_absent<T>(result: io::Result<T>) -> io::Result<Option<T>> {
     match result {
         Err(fault) if fault.kind() == ErrorKind::NotFound => Ok(None),
@@ -196,21 +230,7 @@ fn unless_absent<T>(result: io::Result<T>) -> io::Result<Option<T>> {
 
 impl Files for Disk {
     fn read(&self, path: &str) -> io::Result<Option<String>> {
-        let path = self.path(path);
-        let Some(metadata) = unless_absent(fs::metadata(&path))? else {
-            return Ok(None);
-        };
-        if !metadata.is_file() {
-            return Err(io::Error::other("it is not a regular file"));
-        }
-        check_size(metadata.len())?;
-        let mut text = String::new();
-        match File::open(path)?.read_to_string(&mut text) {
-            Err(fault) if fault.kind() == ErrorKind::InvalidData => Err(io::Error::other(
-                "it is not UTF-8; save it in that encoding",
-            )),
-            read => read.map(|_| Some(text)),
-        }
+        read_file(&self.path(path))
     }
 
     fn list(&self, folder: &str) -> io::Result<Vec<String>> {

@@ -12,13 +12,14 @@ use crate::diagnostic::{Diagnostics, Outcome, counted, error};
 use crate::markup::{self, BOLD, coloured_diff, styled};
 use crate::project::files::{Changed, Files};
 use crate::project::load::Project;
+use crate::project::render::Trial;
 use crate::project::{attributes, sync};
 
 pub fn run(session: &Session, files: &[PathBuf], compacts_all: bool, is_dry_run: bool) -> Finished {
     let (disk, console) = (&session.disk, session.console);
     let mut diagnostics = Diagnostics::default();
     let project = Project::load(disk, &mut diagnostics);
-    project.render(&mut diagnostics);
+    project.render_unjudged(&mut diagnostics);
     if diagnostics.has_errors() {
         return session.report(diagnostics, &project.sources);
     }
@@ -52,10 +53,17 @@ pub fn run(session: &Session, files: &[PathBuf], compacts_all: bool, is_dry_run:
         return Ok(());
     }
     // The proof holds only if the sources as a whole make the very text that was proven.
-    let (_, whole) = session.render(&Changed {
+    let Trial {
+        project: imported,
+        rendered: whole,
+        diagnostics,
+    } = Trial::of(&Changed {
         base: disk,
         changes: &import.sources,
-    })?;
+    });
+    if diagnostics.has_errors() {
+        return session.report(diagnostics, &imported.sources);
+    }
     if let Some(unproven) = import.workflows.iter().find(|proven| {
         !whole
             .workflows
@@ -211,6 +219,12 @@ fn describe(import: &Import) -> Vec<String> {
         )
     };
     lines.extend(import.newly_allowed.iter().map(retired));
+    lines.extend(
+        import
+            .findings
+            .iter()
+            .map(|finding| format!("note: {finding}")),
+    );
     lines
 }
 

@@ -10,6 +10,7 @@ mod hand_edits;
 mod import;
 mod init;
 mod inspect;
+mod lint;
 mod session;
 mod stop;
 mod upgrade;
@@ -28,7 +29,7 @@ use crate::config;
 
 /// Runs the command line of this process, as the `matrixgen` binary does.
 ///
-/// The exit code is 0 on success, 1 if workflows are stale, and 2 for bad input or usage.
+/// The exit code is 0 on success, 1 for stale workflows, a lint finding or a failed job, and 2 for bad input or usage.
 pub fn run() -> u8 {
     let Arguments { directory, command } = Arguments::parse();
     let console = Console::from_environment();
@@ -54,6 +55,9 @@ pub fn run() -> u8 {
             in_project(&|session| write::regenerate(session, keep_bumps))
         }
         Command::Check => in_project(&check::run),
+        Command::Lint { format, files } => {
+            lint::run(&console, directory.as_deref(), &files, format)
+        }
         Command::List { format, matrix } => {
             in_project(&|session| inspect::list(session, format, matrix.as_deref()))
         }

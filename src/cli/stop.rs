@@ -3,7 +3,8 @@
 /// Why a command did not succeed. The reason has been printed.
 #[derive(Clone, Copy)]
 pub enum Stop {
-    Stale = 1,
+    /// Workflows are stale, `lint` has findings, or the job that `run` ran has failed.
+    Unsatisfied = 1,
     Failed = 2,
 }
 

@@ -21,18 +21,17 @@ pub fn run(session: &Session) -> Finished {
     }
     let say = |line: String| session.console.say(&line);
     let plan = upgrade::plan(&session.disk, &before);
-    plan.stuck
-        .iter()
-        .for_each(|(runner, reason)| say(format!("left {} alone: {reason}", runner.label)));
+
     in_handwritten_workflows(session, &before.project, &before.rendered)
         .into_iter()
         .for_each(say);
-    if plan.moved.is_empty() && plan.stuck.is_empty() {
+    if plan.report.is_empty() {
         say("no template uses a retired or deprecated runner".to_owned());
         return Ok(());
     }
     let Some(after) = plan.after else {
-        return write::regenerate(session, false);
+        plan.report.into_iter().for_each(say);
+        return write_judged(session, before);
     };
     let changed = Changed {
         base: &session.disk,
@@ -40,10 +39,7 @@ pub fn run(session: &Session) -> Finished {
     };
     write::drifts(session, &changed, &after.project, &after.rendered)?;
     session.save(&plan.changes)?;
-    plan.moved
-        .iter()
-        .for_each(|runner| say(format!("{} -> {}", runner.label, runner.successor)));
-    plan.notes.into_iter().for_each(say);
+    plan.report.into_iter().for_each(say);
     plan.changes
         .keys()
         .for_each(|path| say(format!("edited {path}")));
@@ -63,12 +59,22 @@ pub fn run(session: &Session) -> Finished {
             .chain(changes.renamed.iter().map(|(_, new)| new));
         appearing.for_each(|check| say(format!("  + {}", check.single.check_name)));
     }
-    // A runner that is left draws its warning or error. With none left, the trial is what generating would make.
-    if upgrade::aging(&after.rendered).next().is_some() {
-        return write::regenerate(session, false);
-    }
-    session.report(after.diagnostics, &after.project.sources)?;
-    write::write(session, &after.project, &after.rendered, false)
+    drop((old, new));
+    write_judged(session, after)
+}
+
+/// A runner that is left draws its warning or error, as it would in `generate`.
+fn write_judged(
+    session: &Session,
+    Trial {
+        project,
+        rendered,
+        mut diagnostics,
+    }: Trial,
+) -> Finished {
+    project.judge(&rendered, &mut diagnostics);
+    session.report(diagnostics, &project.sources)?;
+    write::write(session, &project, &rendered, false)
 }
 
 /// `upgrade` edits only sources, but should not pass over these in silence.

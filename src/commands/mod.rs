@@ -8,5 +8,6 @@ pub mod diff;
 pub mod explain;
 pub mod import;
 pub mod init;
+pub mod lint;
 pub mod list;
 pub mod upgrade;

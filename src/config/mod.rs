@@ -39,8 +39,7 @@ pub struct Config {
     pub written: Map,
     pub folders: Folders,
     pub allow_retired: Vec<Node>,
-    /// Not a setting: commands that look at old sources turn it on.
-    pub allows_any_retired: bool,
+
     /// `anchors = false`.
     pub writes_everything_out: bool,
     pub runners: Map,

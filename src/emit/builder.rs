@@ -11,12 +11,14 @@ use super::instance_scope::{InstanceScope, Partner};
 use super::job_ids::JobIds;
 use super::split::{self, FoldedInstance};
 use crate::catalogue::fact_paths::partner_path;
-use crate::catalogue::lookup::Catalogue;
-use crate::checks::all::Checks;
 use crate::checks::subject::Subject;
+use crate::checks::{self, linting};
 use crate::diagnostic::Diagnostics;
 use crate::digest::Digest;
 use crate::expr::{Access, Condition, Context};
+use crate::lint::finding::Findings;
+use crate::lint::linter::Linter;
+use crate::lint::subject::Surroundings;
 use crate::matrix::Matrix;
 use crate::ordered::IndexSet;
 use crate::plan::instance::{Instance, Skipped};
@@ -24,6 +26,7 @@ use crate::syntax::tree::Map;
 use crate::template::file::Template;
 use crate::template::job::TemplateJob;
 use crate::template::pattern::Faults;
+use crate::template::resources::Resources;
 use crate::workflow::file::{AgingRunners, LeftOut};
 use crate::workflow::job::{Job, JobCell, Origin};
 use crate::workflow::needs::Member;
@@ -41,10 +44,10 @@ pub struct Built {
 struct Builder<'a> {
     template: &'a Template<'a>,
     instances: &'a [Vec<Instance>],
-    catalogue: &'a Rc<Catalogue>,
+    resources: &'a Resources<'a>,
     diagnostics: &'a mut Diagnostics,
     ids: JobIds,
-    checks: Checks,
+    linter: Linter<'a>,
     /// For each job and instance, `cell.hash`, if anything reads it.
     hashes: Vec<Vec<Option<Rc<str>>>>,
     /// For each job, those that need it.
@@ -70,7 +73,8 @@ struct Needed<'a> {
 pub fn build(
     template: &Template,
     instances: &[Vec<Instance>],
-    catalogue: &Rc<Catalogue>,
+    resources: &Resources,
+    findings: &mut Findings,
     diagnostics: &mut Diagnostics,
 ) -> Built {
     let mut ids = JobIds::with_capacity(instances.iter().map(|of_job| of_job.len() + 1).sum());
@@ -112,10 +116,17 @@ pub fn build(
     let mut builder = Builder {
         template,
         instances,
-        catalogue,
+        resources,
         diagnostics,
         ids,
-        checks: Checks::default(),
+        linter: Linter::new(
+            Surroundings {
+                sources: resources.sources,
+                catalogue: resources.catalogue,
+                settings: &template.root,
+            },
+            findings,
+        ),
         hashes,
         dependents,
         built,
@@ -134,7 +145,7 @@ pub fn build(
         }
     }
     Built {
-        aging_runners: builder.checks.aging_runners,
+        aging_runners: builder.linter.into_aging_runners(),
         ..builder.built
     }
 }
@@ -235,6 +246,9 @@ impl<'a> Builder<'a> {
                 }
             }
         }
+        if job.faulty_reads.is_empty() {
+            linting::lint_matrix(job, self.resources.sources, &mut self.linter);
+        }
         if job.strategy.is_compact {
             self.add_groups(position, job, compact_instances);
         }
@@ -268,9 +282,18 @@ impl<'a> Builder<'a> {
                 condition: &folded.unsampled_condition,
                 fields: &folded.body.fields,
                 steps: &folded.body.steps.steps,
-                catalogue: self.catalogue,
+                catalogue: self.resources.catalogue,
             };
-            self.checks.run(&subject, &mut faults);
+            // A value with a hole in it would draw findings for that reason alone.
+            if job.strategy.matrix.is_some() && faults.is_empty() && job.faulty_reads.is_empty() {
+                linting::lint_cell(
+                    &subject,
+                    folded.heading.name.as_ref(),
+                    scope.dependencies.signature,
+                    &mut self.linter,
+                );
+            }
+            checks::all::run(&subject, &mut faults);
         }
         faults.retain(|fault| !job.faulty_reads.contains(&fault.span()));
         faults
@@ -362,6 +385,9 @@ impl<'a> Builder<'a> {
         );
         for &at in instances {
             self.built.placements[position][at] = Placement::In(emitted.clone());
+        }
+        if job.strategy.matrix.is_none() {
+            self.linter.written_job(&output);
         }
         self.built.budget.spend(job, &output);
         self.built.jobs[position].push(output);

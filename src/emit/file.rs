@@ -7,6 +7,7 @@ use super::text;
 use crate::config;
 use crate::diagnostic::{Diagnostics, error};
 use crate::expr::Context;
+use crate::lint::finding::Findings;
 use crate::plan::pairing;
 use crate::syntax::size::Size;
 use crate::syntax::source::{FileId, Span};
@@ -24,12 +25,13 @@ pub fn render(
     file: FileId,
     path: String,
     resources: &Resources,
+    findings: &mut Findings,
     diagnostics: &mut Diagnostics,
 ) -> Option<Workflow> {
     let errors = diagnostics.error_count();
     let template = Template::read(file, resources, diagnostics)?;
     let instances = pairing::plan(&template, resources.catalogue, diagnostics)?;
-    let built = builder::build(&template, &instances, resources.catalogue, diagnostics);
+    let built = builder::build(&template, &instances, resources, findings, diagnostics);
     let is_whole = diagnostics.error_count() == errors && template.jobs.iter().all(Option::is_some);
     let settings = fold_settings(&template, is_whole.then_some(&built), diagnostics);
     if !is_whole || diagnostics.error_count() > errors {

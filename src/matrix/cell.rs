@@ -135,17 +135,8 @@ impl Cell {
         &self.values.0[..self.identity_length]
     }
 
-    /// `(os=ubuntu, config=Debug)`.
     pub fn describe(&self) -> String {
-        let pair = |entry: &Entry| format!("{}={}", entry.key, entry.node.display());
-        format!(
-            "({})",
-            self.identity()
-                .iter()
-                .map(pair)
-                .collect::<Vec<_>>()
-                .join(", ")
-        )
+        describe(self.identity())
     }
 
     /// The rules that wrote a key.
@@ -161,4 +152,13 @@ impl Cell {
             (self.identity_length > 0).then(|| self.describe())
         });
     }
+}
+
+/// `(os=ubuntu, config=Debug)`.
+pub fn describe(values: &[Entry]) -> String {
+    let pairs: Vec<String> = values
+        .iter()
+        .map(|entry| format!("{}={}", entry.key, entry.node.display()))
+        .collect();
+    format!("({})", pairs.join(", "))
 }

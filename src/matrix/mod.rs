@@ -29,7 +29,7 @@ use crate::syntax::caseless::same_text;
 use crate::syntax::source::Span;
 use crate::syntax::tree::Map;
 
-pub use self::cell::Cell;
+pub use self::cell::{Cell, describe};
 pub use self::expansion::{Cause, Dropped, Expansion};
 pub use self::paths::{MissingPath, find_missing};
 pub use self::product::{Combination, filter_matches, native_cells};
@@ -40,6 +40,8 @@ pub use self::versions::confused_versions;
 
 pub struct Matrix {
     pub name: Rc<str>,
+    /// With its ranges spread out.
+    pub declaration: Declaration,
     /// Unsampled cells are here too, unless there are more than [`limits::CELLS`].
     pub cells: Vec<Rc<Cell>>,
     /// How many there are before sampling.
@@ -257,6 +259,7 @@ impl Matrix {
         slug::assign_ids(&mut cells);
         Some(Self {
             name: declaration.name.clone(),
+            declaration: declaration.clone(),
             cells: cells.into_iter().map(Rc::new).collect(),
             full_size,
             prices,

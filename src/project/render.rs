@@ -5,8 +5,10 @@ use std::rc::Rc;
 use super::files::Files;
 use super::load::Project;
 use crate::catalogue::lookup::Catalogue;
-use crate::diagnostic::{Diagnostics, error};
+use crate::diagnostic::{Diagnostics, Severity, error};
 use crate::emit::file;
+use crate::lint::finding::Findings;
+use crate::lint::rules::retired_runner::deprecations;
 use crate::matrix::Matrices;
 use crate::syntax::source::{FileId, Span};
 use crate::template::recipe::library::Recipes;
@@ -18,9 +20,10 @@ pub struct Rendered {
     pub catalogue: Rc<Catalogue>,
     pub matrices: Matrices,
     pub workflows: Vec<Workflow>,
+    pub findings: Findings,
 }
 
-/// A look at sources that may use retired runners, and have every right to.
+/// A look at sources whose jobs need not all work. What the lint rules find is not among its diagnostics.
 pub struct Trial {
     pub project: Project,
     pub rendered: Rendered,
@@ -30,9 +33,8 @@ pub struct Trial {
 impl Trial {
     pub fn of(files: &dyn Files) -> Self {
         let mut diagnostics = Diagnostics::default();
-        let mut project = Project::load(files, &mut diagnostics);
-        project.config.allows_any_retired = true;
-        let rendered = project.render(&mut diagnostics);
+        let project = Project::load(files, &mut diagnostics);
+        let rendered = project.render_unjudged(&mut diagnostics);
         Self {
             project,
             rendered,
@@ -56,6 +58,26 @@ impl Project {
     }
 
     pub fn render(&self, diagnostics: &mut Diagnostics) -> Rendered {
+        let rendered = self.render_unjudged(diagnostics);
+        self.judge(&rendered, diagnostics);
+        rendered
+    }
+
+    /// Reports what the lint rules found, and the runners that will be retired.
+    pub fn judge(&self, rendered: &Rendered, diagnostics: &mut Diagnostics) {
+        // Beside a mistake in the sources, what merely tests too little can wait.
+        let is_sound = !diagnostics.has_errors();
+        let findings = rendered.findings.diagnostics(&self.sources);
+        findings
+            .filter(|finding| is_sound || finding.severity() == Severity::Error)
+            .for_each(|finding| diagnostics.push(finding));
+        for workflow in &rendered.workflows {
+            deprecations(&workflow.aging_runners, &rendered.catalogue.runners)
+                .for_each(|warning| diagnostics.push(warning));
+        }
+    }
+
+    pub fn render_unjudged(&self, diagnostics: &mut Diagnostics) -> Rendered {
         let mut workflows = Vec::new();
         let rendered = self.render_each(diagnostics, |_, render, diagnostics| {
             workflows.extend(render(diagnostics))
@@ -70,7 +92,11 @@ impl Project {
     pub fn render_each(
         &self,
         diagnostics: &mut Diagnostics,
-        mut visit: impl FnMut(FileId, &dyn Fn(&mut Diagnostics) -> Option<Workflow>, &mut Diagnostics),
+        mut visit: impl FnMut(
+            FileId,
+            &mut dyn FnMut(&mut Diagnostics) -> Option<Workflow>,
+            &mut Diagnostics,
+        ),
     ) -> Rendered {
         let catalogue = Rc::new(Catalogue::new(&self.config, diagnostics));
         let matrices = Matrices::build(&self.config, &self.lock, &catalogue, diagnostics);
@@ -84,6 +110,7 @@ impl Project {
             headers: &self.headers,
         };
         let mut outputs = rustc_hash::FxHashMap::default();
+        let mut findings = Findings::default();
         for &file in &self.templates {
             let path = self.output_path(file);
             if let Some(other) = outputs.insert(path.to_lowercase(), file) {
@@ -99,7 +126,9 @@ impl Project {
             }
             visit(
                 file,
-                &|diagnostics| file::render(file, path.clone(), &resources, diagnostics),
+                &mut |diagnostics| {
+                    file::render(file, path.clone(), &resources, &mut findings, diagnostics)
+                },
                 diagnostics,
             );
         }
@@ -107,6 +136,7 @@ impl Project {
             catalogue,
             matrices,
             workflows: Vec::new(),
+            findings,
         }
     }
 }

@@ -208,6 +208,10 @@ impl Sources {
         self.0.get(file.0 as usize)
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = &Source> {
+        self.0.iter()
+    }
+
     pub fn text_at(&self, span: Span) -> Option<&str> {
         self.get(span.file())?.text.get(span.range())
     }

@@ -152,12 +152,7 @@ impl<'a> TemplateJob<'a> {
             && (job.omits_runs_on() || job.reads_machine());
         let is_placed =
             job.takes_container && job.strategy.matrix.is_some_and(Matrix::has_placed_cell);
-        if is_placed
-            || job
-                .steps
-                .iter()
-                .any(|step| step.recipe == Some(RecipeName::BuiltIn("compiler".into())))
-        {
+        if (is_placed || job.calls("compiler")) && !job.calls("container-basics") {
             let call = Node::at(
                 Map(vec![Entry::new(
                     "recipe",
@@ -174,7 +169,7 @@ impl<'a> TemplateJob<'a> {
             );
         }
         job.add_missing_fields(is_placed);
-        if is_placed {
+        if job.field("container").is_some() && job.calls("container-basics") {
             job.keep_bash_as_default_shell(workflow);
         }
         if is_whole && job.strategy.matrix.is_none() && job.omits_runs_on() {
@@ -189,6 +184,12 @@ impl<'a> TemplateJob<'a> {
                 .iter()
                 .all(|fault| fault.severity() != Severity::Error))
         .then_some(job)
+    }
+
+    fn calls(&self, built_in: &str) -> bool {
+        self.steps.iter().any(
+            |step| matches!(&step.recipe, Some(RecipeName::BuiltIn(name)) if &**name == built_in),
+        )
     }
 
     pub fn reads_machine(&self) -> bool {
@@ -293,7 +294,7 @@ impl<'a> TemplateJob<'a> {
         }
         run.set(Entry::new(
             "shell",
-            Node::at("${{ host.placed && 'bash -e {0}' || '' }}", self.span),
+            Node::at("${{ host.bare && 'bash -e {0}' || '' }}", self.span),
         ));
         let defaults = Node::new(Map::of([("run", run.into())]));
         let field = Field::Other(Pattern::compile(

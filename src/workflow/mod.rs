@@ -1,6 +1,7 @@
 //! The finished workflow, as the generator makes it or a file holds it, and what can be asked of one.
 
 pub mod changes;
+pub mod expressions;
 pub mod file;
 pub mod header;
 pub mod inventory;

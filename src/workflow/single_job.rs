@@ -26,6 +26,8 @@ pub struct SingleJob {
     pub check_name: String,
     pub runs_on: Value,
     pub values: Option<Rc<Map>>,
+    /// How many of the values, from the first, a default check name shows.
+    pub identity_length: usize,
     /// Whether GitHub computes the matrix, so that this stands for an unknown number of jobs.
     pub is_open_ended: bool,
     /// Without `name`, `needs` and `steps`. This and `steps` are empty unless [`Detail::Everything`] was asked for.
@@ -161,12 +163,15 @@ impl<'a> Expander<'a> {
                 .iter()
                 .map(|entry| entry.with(self.normal(&entry.node, &outside, true)))
                 .collect();
-            self.single_job(
-                job,
-                scope,
-                &shown,
-                (!coordination.0.is_empty()).then(|| Node::new(coordination.clone())),
-            )
+            SingleJob {
+                identity_length: cell.identity_length,
+                ..self.single_job(
+                    job,
+                    scope,
+                    &shown,
+                    (!coordination.0.is_empty()).then(|| Node::new(coordination.clone())),
+                )
+            }
         };
         cells.into_iter().enumerate().map(run).collect()
     }
@@ -203,6 +208,7 @@ impl<'a> Expander<'a> {
             check_name,
             runs_on,
             values: scope.values.cloned(),
+            identity_length: 0,
             is_open_ended,
             keys,
             steps,

@@ -24,6 +24,8 @@ fn run_page(text: &str) -> usize {
                 project.write(TEMPLATE, body);
                 project.succeeds("list");
             }
+            // `lint.rs` runs these.
+            ("yaml", "finding") => {}
             ("yaml", "output") => assert_has(&project.generated(), body),
             (_, path) if !path.is_empty() => project.write(path, body),
             ("console", _) => {

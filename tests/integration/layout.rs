@@ -4,13 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::project::*;
 
-const STAGES: [&str; 13] = [
+const STAGES: [&str; 14] = [
     "syntax",
     "expr",
     "config",
     "catalogue",
     "matrix",
     "workflow",
+    "lint",
     "template",
     "plan",
     "checks",
@@ -19,9 +20,10 @@ const STAGES: [&str; 13] = [
     "commands",
     "cli",
 ];
-const WITHOUT_CYCLES: [&str; 6] = [
+const WITHOUT_CYCLES: [&str; 7] = [
     "catalogue",
     "workflow",
+    "lint",
     "template",
     "plan",
     "checks",

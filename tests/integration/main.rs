@@ -12,6 +12,7 @@ mod import;
 mod init;
 mod layout;
 mod limits;
+mod lint;
 mod lock;
 mod matrices;
 mod misreads;

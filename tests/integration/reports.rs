@@ -83,7 +83,11 @@ fn colour_is_only_for_terminals_and_a_closed_pipe_is_no_failure() {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
         let output = output(project.command(arguments).stdout(Stdio::from(writer)));
-        assert_eq!((output.code, &*output.stderr), (0, ""), "{arguments}");
+        assert_eq!(
+            (output.code, output.stderr),
+            (0, project.run(arguments).stderr),
+            "{arguments}"
+        );
     }
 }
 

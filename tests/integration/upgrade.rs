@@ -198,3 +198,144 @@ fn compares_whole_jobs_whatever_else_they_read() {
         "ubuntu-22.04 -> ubuntu-24.04",
     );
 }
+
+/// The name, runner and container of each job.
+fn places(project: &Project) -> Vec<String> {
+    let place = |job: &serde_json::Value| {
+        ["name", "runs-on", "container"]
+            .map(|key| job[key].as_str().unwrap_or_default())
+            .join(" ")
+            .trim()
+            .to_owned()
+    };
+    project
+        .jobs()
+        .as_object()
+        .unwrap()
+        .values()
+        .map(place)
+        .collect()
+}
+
+#[test]
+fn a_cell_whose_script_installs_an_old_compiler_goes_into_a_container_with_bash_and_git() {
+    let steps = "steps:\n  - uses: actions/checkout@v7\n  - run: sudo apt-get install -y ${{ matrix.package }}\n  - run: make";
+    for (axis, runs_on, shown) in [
+        (
+            "os = ['ubuntu-22.04'], ",
+            "${{ matrix.os }}",
+            "ubuntu-24.04, ",
+        ),
+        ("", "ubuntu-22.04", ""),
+    ] {
+        let project = Project::new(
+            &format!("matrix.m.axes = {{ {axis}package = ['clang-11', 'g++-11'] }}"),
+            &job(&format!("runs-on: {runs_on}\n{steps}")),
+        );
+        assert_has(
+            &project.succeeds("upgrade"),
+            "cannot install clang-11, so in the container ubuntu:22.04",
+        );
+        assert_eq!(
+            places(&project),
+            [
+                format!("t ({shown}clang-11) ubuntu-24.04 ubuntu:22.04"),
+                format!("t ({shown}g++-11) ubuntu-24.04")
+            ]
+        );
+        let jobs = project.jobs();
+        let boxed = jobs.as_object().unwrap().values().next().unwrap();
+        assert_eq!(boxed["defaults"]["run"]["shell"], "bash -e {0}");
+        assert_has(boxed["steps"][0]["run"].as_str().unwrap(), " git ");
+        assert_eq!(project.succeeds("lint"), "0 findings in 1 workflow\n");
+    }
+}
+
+#[test]
+fn a_cell_that_cannot_move_holds_back_no_other() {
+    let xcode = "env: {DEVELOPER_DIR: '/Applications/Xcode_${{ matrix.xcode }}.app'}\nsteps: [run: 'make ${{ matrix.config }} ${{ matrix.flag }}']";
+    let values = "axes.xcode = ['15.4', '16.2']\naxes.config = ['a', 'b']\ninclude = [{ xcode = '15.4', config = 'a', flag = 'old' }]";
+    let on_axis = Project::new(
+        &format!("allow-retired = ['macos-14']\n[matrix.m]\naxes.os = ['macos-14']\n{values}"),
+        &job(&format!("runs-on: ${{{{ matrix.os }}}}\n{xcode}")),
+    );
+    let in_job = Project::new(
+        &format!("allow-retired = ['macos-14']\n[matrix.m]\n{values}"),
+        &job(&format!("runs-on: macos-14\n{xcode}")),
+    );
+    for project in [on_axis, in_job] {
+        assert_has(
+            &project.succeeds("upgrade"),
+            "`macos-15` has no Xcode 15.4. Left on macos-14",
+        );
+        let places = places(&project);
+        assert_eq!(places.len(), 4);
+        assert!(
+            places
+                .iter()
+                .all(|place| place.ends_with(if place.contains("15.4") {
+                    "macos-14"
+                } else {
+                    "macos-15"
+                })),
+            "{places:?}"
+        );
+        assert_eq!(project.generated().matches("make a old").count(), 1);
+        let files = project.files();
+        assert_has(&project.succeeds("upgrade"), "left macos-14 alone");
+        assert_eq!(project.files(), files);
+    }
+}
+
+#[test]
+fn a_job_stays_if_it_would_lose_a_tool_or_draw_a_finding() {
+    let cases = [
+        (
+            "windows-2019",
+            "cmake -G 'Visual Studio 16 2019' .",
+            "has no Visual Studio 2019",
+        ),
+        (
+            "ubuntu-22.04",
+            "if true; then make CXX=g++-11; fi",
+            "does not come with gcc-11",
+        ),
+        (
+            "ubuntu-22.04",
+            "sudo apt-get install clang-12 && ./build",
+            "cannot install clang-12",
+        ),
+        ("ubuntu-22.04", "add-source jammy", "the job names `jammy`"),
+        (
+            "ubuntu-20.04",
+            "sudo apt-get install -y g++-5",
+            "has no package of gcc-5",
+        ),
+    ];
+    for (label, script, reason) in cases {
+        let template = format!(
+            "on: push\njobs:\n  old:\n    runs-on: {label}\n    steps:\n      - run: {script}\n  other:\n    runs-on: {label}\n    steps:\n      - run: make # not g++-7\n"
+        );
+        let project = Project::new(&format!("allow-retired = ['{label}']"), &template);
+        assert_has(&project.succeeds("upgrade"), reason);
+        assert_eq!(project.jobs()["old"]["runs-on"], label);
+        assert_ne!(project.jobs()["other"]["runs-on"], label);
+    }
+}
+
+#[test]
+fn says_what_the_image_changes_and_which_coverage_is_lost() {
+    let report = Project::new(
+        "matrix.m.axes.os = ['ubuntu-22.04', 'ubuntu-24.04']",
+        &job("steps: [run: make]"),
+    )
+    .succeeds("upgrade");
+    assert_has(
+        &report,
+        "the image changes: glibc 2.35 -> 2.39, gcc 11.4 -> 13.3, clang 14.0 -> 18.1\n",
+    );
+    assert_has(
+        &report,
+        "so ubuntu-22.04 (glibc 2.35, gcc 11.4, clang 14.0) is no longer tested by: t (ubuntu-22.04)\n",
+    );
+}

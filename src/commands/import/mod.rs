@@ -5,6 +5,7 @@
 
 mod candidate;
 mod config_text;
+mod findings;
 mod matrix_text;
 mod proof;
 mod survey;
@@ -37,6 +38,8 @@ pub struct Import {
     pub sources: FileSet,
     pub workflows: Vec<Workflow>,
     pub newly_allowed: Vec<Rc<str>>,
+    /// What the lint rules find in the new templates, a line each.
+    pub findings: Vec<String>,
     /// Workflows whose template an interrupted import wrote, each with the text that it is still to replace.
     pub unfinished: Vec<(Workflow, String)>,
 }
@@ -124,7 +127,8 @@ pub fn plan(
         .collect::<IndexSet<_>>()
         .into_iter()
         .collect();
-    let sources = assemble(&mut candidates, &newly_allowed);
+    let mut sources = assemble(&mut candidates, &newly_allowed);
+    let findings = findings::keep(files, &mut sources);
     let workflows = candidates
         .iter_mut()
         .filter_map(|candidate| candidate.proven.take())
@@ -135,6 +139,7 @@ pub fn plan(
         sources,
         workflows,
         newly_allowed,
+        findings,
         unfinished,
     })
 }
@@ -161,7 +166,7 @@ fn take_equivalent(candidate: &Candidate, rendered: &mut Rendered) -> Option<Wor
 /// One round: every open candidate is proven, or some matrix of it steps down.
 fn try_forms(files: &dyn Files, candidates: &mut [Candidate]) -> Outcome<()> {
     let mut shared = Diagnostics::default();
-    let mut project = Project::load(files, &mut shared);
+    let project = Project::load(files, &mut shared);
     if project.config_file.is_none() {
         let reason = shared
             .errors()
@@ -171,7 +176,7 @@ fn try_forms(files: &dyn Files, candidates: &mut [Candidate]) -> Outcome<()> {
             .note(reason)
             .help("write its matrices as `[matrix.NAME]` tables"));
     }
-    project.config.allows_any_retired = true;
+
     let is_loaded = |path: &str| {
         project
             .templates

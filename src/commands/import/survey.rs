@@ -4,10 +4,11 @@ use std::rc::Rc;
 
 use super::candidate::{Form, Site};
 use crate::config::Declaration;
-use crate::expr::{self, Access, Condition, Context, Expr};
+use crate::expr::{Access, Context, Expr};
 use crate::matrix::{find_missing, native_cells};
 use crate::syntax::caseless::same_text;
 use crate::syntax::tree::{Entry, Node, Value};
+use crate::workflow::expressions::each_expression;
 
 /// The keys of `github` that are still empty when GitHub evaluates a matrix.
 const SET_BY_THE_RUNNER: [&str; 13] = [
@@ -143,27 +144,11 @@ fn reads_any_path(node: &Node, test: impl Fn(Context, &[Access]) -> bool) -> boo
 }
 
 fn each_read(node: &Node, visit: &mut impl FnMut(Context, &[Access])) {
-    let mut walk = |expr: Option<Expr>| {
-        expr.iter().for_each(|expr| {
-            expr.walk(&mut |part| {
-                if let Expr::Read(context, path) = part {
-                    visit(*context, path)
-                }
-            })
-        });
-    };
-    if node.as_str().is_some() && node.has_expression() {
-        walk(expr::parse_value(node).ok());
-    }
-    for entry in node.as_map().into_iter().flat_map(|map| map.iter()) {
-        match &*entry.key {
-            "if" => walk(
-                Condition::parse(&entry.node)
-                    .ok()
-                    .map(|condition| condition.expr),
-            ),
-            _ => walk(expr::parse_value(&entry.key.clone().into()).ok()),
-        }
-    }
-    node.children().for_each(|child| each_read(child, visit));
+    each_expression(node, &mut |expr, _| {
+        expr.walk(&mut |part| {
+            if let Expr::Read(context, path) = part {
+                visit(*context, path)
+            }
+        })
+    });
 }

@@ -3,68 +3,37 @@
 //! Renaming a label in a condition is right for the cells that moved, and wrong for those that were on the
 //! successor already. A condition on part of the label, such as `startsWith(matrix.os, 'ubuntu-22')`, is not renamed.
 
-use std::rc::Rc;
-
-use rustc_hash::FxHashMap;
-
-use super::relabel::{Release, canonical_values};
+use super::exceptions::{Exceptions, Fate, JobKey, Objection, Remedy, job_key};
+use super::new_findings::FindingsByCell;
+use super::pairing::Pairing;
+use super::release::Release;
 use super::renaming::Renaming;
 use crate::project::load::Project;
-use crate::project::render::Rendered;
-use crate::syntax::source::{FileId, Span};
-use crate::syntax::tree::{Entry, Map, Node, Value};
-use crate::workflow::inventory::{self, Check};
-use crate::workflow::single_job::Detail;
+use crate::project::render::Trial;
+use crate::syntax::source::Span;
+use crate::syntax::tree::{Map, Node};
+use crate::workflow::file::Workflow;
+use crate::workflow::inventory::Check;
 use crate::workflow::step::Step;
 
-/// Equal for a check and the one that it becomes: its template, its job there, and what its values mean.
-type Lineage = (FileId, Rc<str>, Value);
-
-/// The first job that would do something else, as a reason not to move.
-pub fn difference(
+/// Each check that would do something else, or draw a new finding.
+pub fn objections(
     release: &Release,
-    project: &Project,
-    before: &Rendered,
-    after: &Rendered,
-) -> Option<String> {
-    let [old_checks, new_checks] = [before, after]
-        .map(|side| inventory::checks(&side.workflows, &side.catalogue, Detail::Everything));
-    let lineage = |check: &Check| -> Lineage {
-        // A cell may gain a container by moving, and what a rule wrote may follow from the runner.
-        let is_declared = |entry: &&Entry| {
-            !entry.key.eq_ignore_ascii_case("container")
-                && check
-                    .cell
-                    .is_none_or(|used| used.cell.rules_for(&entry.key).next().is_none())
-        };
-        let values = check
-            .values()
-            .into_iter()
-            .flat_map(|values| values.iter())
-            .filter(is_declared);
-        let renamed = Map(values
-            .map(|entry| entry.with(release.renamed(&entry.node)))
-            .collect());
-        (
-            check.workflow.template,
-            check.job.origin.id.clone(),
-            canonical_values(&renamed, &after.catalogue),
-        )
-    };
-    let mut successors: FxHashMap<Lineage, Vec<usize>> = FxHashMap::default();
-    new_checks
-        .iter()
-        .enumerate()
-        .for_each(|(position, check)| successors.entry(lineage(check)).or_default().push(position));
+    [before, after]: [&Trial; 2],
+    exceptions: &Exceptions,
+    new_checks: &[Check],
+    pairing: &Pairing,
+) -> Vec<Objection> {
     let reason = |check: &Check, change: &str, span: Span| {
-        let place = project
+        let place = before
+            .project
             .sources
             .location(span)
             .map_or(String::new(), |place| format!(" at {place}"));
-        Some(format!(
+        format!(
             "`{}` would {change}{place}; change that by hand",
             check.single.check_name
-        ))
+        )
     };
     // Such a job is meant to come and go with its runner, or with the sample.
     let may_come_and_go = |check: &Check| {
@@ -73,57 +42,92 @@ pub fn difference(
             .origin
             .matrix
             .as_ref()
-            .and_then(|name| before.matrices.0.get(name)?.as_ref());
+            .and_then(|name| before.rendered.matrices.0.get(name)?.as_ref());
         check.job.origin.reads_retired
             || matrix
                 .and_then(|matrix| matrix.sample.as_ref())
                 .is_some_and(|sample| sample.events.is_none())
     };
-
-    let mut pairs = Vec::new();
-    let mut is_accounted_for = vec![false; new_checks.len()];
-    for old in &old_checks {
-        let candidates = successors.get(&lineage(old)).map_or(&[][..], Vec::as_slice);
-        let container = |check: &Check| {
-            check
-                .values()
-                .and_then(|values| values.find("container").cloned())
-        };
-        candidates
-            .iter()
-            .for_each(|&position| is_accounted_for[position] = true);
-        let same_container = candidates
-            .iter()
-            .find(|&&position| container(&new_checks[position]) == container(old));
-        match same_container.or(candidates.first()) {
-            Some(&position) => pairs.push((old, &new_checks[position])),
-            None if may_come_and_go(old) => {}
-            None => return reason(old, "no longer run", old.job.span),
-        }
-    }
-    let mut appearing = new_checks
-        .iter()
-        .zip(is_accounted_for)
-        .filter(|(check, is_known)| !is_known && !may_come_and_go(check));
-    if let Some((check, _)) = appearing.next() {
-        return reason(check, "start to run", Span::NONE);
-    }
+    let successor = |position: usize| Some(&new_checks[pairing.successors[position]?]);
+    let old_checks = exceptions.checks.iter().enumerate();
+    let pairs: Vec<(&Check, &Check)> = old_checks
+        .clone()
+        .filter_map(|(position, old)| Some((old, successor(position)?)))
+        .collect();
     let renaming = Renaming::of(release, &pairs);
-    pairs
+    let [earlier_findings, findings] =
+        [before, after].map(|side| FindingsByCell::of(&side.rendered.findings));
+
+    let complaint = |position: usize, old: &Check| -> Option<String> {
+        let Some(new) = successor(position) else {
+            return (!may_come_and_go(old)).then(|| reason(old, "no longer run", old.job.span));
+        };
+        let (fate, is_on_release) = (
+            &exceptions.fates[position],
+            exceptions.placings[position].runner.is_some(),
+        );
+        let moves = is_on_release && !exceptions.stays(position);
+        if is_on_release && moves == (new.runner == old.runner) {
+            let place = old
+                .job
+                .runs_on()
+                .and_then(|runs_on| before.project.sources.location(runs_on.span))
+                .unwrap_or_default();
+            return Some(format!(
+                "its label is computed at {place}; change that by hand"
+            ));
+        }
+        if matches!(fate, Fate::Container(_))
+            && !new
+                .single
+                .steps
+                .iter()
+                .any(|step| step.is_from_built_in("container-basics"))
+        {
+            return Some(reason(old, "not get its container", old.job.span));
+        }
+        match changed_part(&renaming, old, new, moves) {
+            Some(span) => Some(reason(old, "do something else", span)),
+            None => findings
+                .added(new, &earlier_findings, old)
+                .map(|finding| finding.title().to_owned()),
+        }
+    };
+    let mut objections: Vec<Objection> = old_checks
+        .filter_map(|(position, old)| {
+            Some(Objection {
+                position,
+                reason: complaint(position, old)?,
+                remedy: Remedy::Stay,
+            })
+        })
+        .collect();
+    for new in pairing
+        .newcomers
         .iter()
-        .find_map(|(old, new)| reason(old, "do something else", changed_part(&renaming, old, new)?))
+        .map(|&position| &new_checks[position])
+        .filter(|new| !may_come_and_go(new))
+    {
+        let shares_cause = |old: &Check| {
+            job_key(old) == job_key(new)
+                || (old.job.origin.matrix.is_some()
+                    && old.job.origin.matrix == new.job.origin.matrix)
+        };
+        let reason = reason(new, "start to run", Span::NONE);
+        objections.extend(exceptions.object(shares_cause, &reason));
+    }
+    objections
 }
 
-fn changed_part(renaming: &Renaming, old: &Check, new: &Check) -> Option<Span> {
-    let has_gained_container = old.single.keys.get("container").is_none()
-        && new
-            .values()
-            .is_some_and(|values| values.find("container").is_some());
+fn changed_part(renaming: &Renaming, old: &Check, new: &Check, moves: bool) -> Option<Span> {
+    let has_gained_container = moves
+        && old.single.keys.get("container").is_none()
+        && new.single.keys.get("container").is_some();
     let is_meant_to_change = |key: &str| match key {
         "runs-on" => true,
         // It is there only while a native matrix has several cells, and two may have merged.
         "strategy" => !old.single.is_open_ended,
-        "container" => has_gained_container,
+        "container" | "defaults" => has_gained_container,
         "if" => old.job.origin.reads_retired || old.skipped_on() != new.skipped_on(),
         _ => false,
     };
@@ -182,17 +186,26 @@ fn compared_steps(check: &Check) -> Vec<Node> {
         .collect()
 }
 
-/// The lines that still name the release, comments and `name`s aside. Each says whether it also reads a cell, as a
-/// script that compares the two does.
-pub fn mentions(release: &Release, project: &Project) -> Vec<(String, bool)> {
+/// A line that still names the release. Comments and `name`s do not count.
+pub struct Mention {
+    pub place: String,
+    /// The job that it is in, if any.
+    pub job: Option<JobKey>,
+    /// As a script does that compares the two.
+    pub reads_cell: bool,
+}
+
+pub fn mentions(release: &Release, project: &Project, workflows: &[Workflow]) -> Vec<Mention> {
     let mut found = Vec::new();
-    for source in project
-        .templates
-        .iter()
-        .chain(&project.recipes)
-        .map(|&file| &project.sources[file])
-    {
-        for (number, line) in source.text.lines().enumerate() {
+    for &file in project.templates.iter().chain(&project.recipes) {
+        let source = &project.sources[file];
+        let jobs = workflows
+            .iter()
+            .filter(|workflow| workflow.template == file)
+            .flat_map(|workflow| &workflow.jobs);
+        let mut end = 0;
+        for (number, line) in source.text.split_inclusive('\n').enumerate() {
+            end += line.len();
             let code = line
                 .split(" #")
                 .next()
@@ -202,10 +215,15 @@ pub fn mentions(release: &Release, project: &Project) -> Vec<(String, bool)> {
                 && !code.starts_with("name:")
                 && release.renamed_text(code) != code.to_ascii_lowercase()
             {
-                found.push((
-                    format!("{}:{}", source.path, number + 1),
-                    code.contains("matrix.") || code.contains("host.label"),
-                ));
+                let job = jobs
+                    .clone()
+                    .filter(|job| job.span.start() < end)
+                    .max_by_key(|job| job.span);
+                found.push(Mention {
+                    place: format!("{}:{}", source.path, number + 1),
+                    job: job.map(|job| (file, job.origin.id.clone())),
+                    reads_cell: code.contains("matrix.") || code.contains("host.label"),
+                });
             }
         }
     }

@@ -1,128 +1,44 @@
 //! Replaces one runner release by its successor wherever the sources mean that runner.
 
-use std::ops::Range;
-use std::rc::Rc;
+use rustc_hash::FxHashSet;
 
-use crate::catalogue::lookup::Catalogue;
-use crate::catalogue::runner::Runner;
+use super::exceptions::Exceptions;
+use super::release::{Release, canonical_values};
 use crate::config::{Declaration, Rule};
-use crate::expr::Context;
 use crate::ordered::IndexMap;
 use crate::project::files::FileSet;
 use crate::project::load::Project;
-use crate::project::render::Rendered;
+use crate::project::render::{Rendered, Trial};
 use crate::syntax::caseless::same_text;
 use crate::syntax::source::{Edit, FileId, Source, Span};
-use crate::syntax::tree::{Entry, Map, Node, Value};
+use crate::syntax::tree::{Map, Node, Value};
 use crate::syntax::{edits, yaml};
-
-/// A release's labels, on each of its architectures.
-pub struct Release(pub Vec<Rc<Runner>>);
-
-impl Release {
-    pub fn has(&self, runner: &Runner) -> bool {
-        self.0.iter().any(|member| member.label == runner.label)
-    }
-
-    fn successor_of(&self, value: &Value) -> Option<&'static str> {
-        self.0
-            .iter()
-            .find(|runner| {
-                value
-                    .as_str()
-                    .is_some_and(|text| runner.label.eq_ignore_ascii_case(text))
-            })
-            .map(|runner| runner.successor)
-    }
-
-    pub fn renamed(&self, node: &Node) -> Node {
-        let rename = &mut |leaf: &Node| {
-            Ok(self
-                .successor_of(leaf)
-                .map_or(leaf.value.clone(), Value::from))
-        };
-        node.map_leaves(rename).unwrap_or_else(|_| node.clone())
-    }
-
-    /// Where its labels are in some text, each with its successor.
-    fn labels_in(&self, text: &str) -> Vec<(Range<usize>, &'static str)> {
-        let text = text.to_ascii_lowercase();
-        let is_whole = |range: &Range<usize>| {
-            let goes_on = |char: char| char.is_ascii_alphanumeric() || char == '-';
-            !text[..range.start].ends_with(char::is_alphanumeric)
-                && !text[range.end..].starts_with(goes_on)
-        };
-        let ranges = |runner: &Rc<Runner>| {
-            text.match_indices(&*runner.label)
-                .map(|(at, label)| at..at + label.len())
-                .collect::<Vec<_>>()
-        };
-        self.0
-            .iter()
-            .flat_map(|runner| {
-                ranges(runner)
-                    .into_iter()
-                    .filter(is_whole)
-                    .map(|range| (range, runner.successor))
-            })
-            .collect()
-    }
-
-    /// In lower case, for comparing.
-    pub fn renamed_text(&self, text: &str) -> String {
-        self.0
-            .iter()
-            .fold(text.to_ascii_lowercase(), |text, runner| {
-                text.replace(&*runner.label, runner.successor)
-            })
-    }
-
-    fn is_in(&self, node: &Node) -> bool {
-        self.renamed(node) != *node
-    }
-}
-
-/// Equal for cells that mean the same, however they spell their runner and architecture.
-pub fn canonical_values(values: &Map, catalogue: &Catalogue) -> Value {
-    let mut values = values.clone();
-    let placing = Map(values
-        .iter()
-        .filter(|entry| ["os", "arch", "host"].contains(&&*entry.key))
-        .cloned()
-        .collect());
-    if let Ok(platform) = &*catalogue.resolve(&placing) {
-        values.0.retain(|entry| placing.get(&entry.key).is_none());
-        values.set(Entry::new(
-            "os",
-            Node::new(platform.machine.runner.label.clone()),
-        ));
-        values.set(Entry::new(
-            "arch",
-            Node::new(
-                platform
-                    .fact(Context::Target, "arch")
-                    .unwrap_or(Value::Null),
-            ),
-        ));
-    }
-    values.0.sort_by(|left, right| left.key.cmp(&right.key));
-    values.into()
-}
 
 pub struct Relabeller<'a> {
     release: &'a Release,
     project: &'a Project,
     rendered: &'a Rendered,
+    /// Where the labels are that are to be renamed.
+    moving: &'a FxHashSet<Span>,
     edits: IndexMap<FileId, Vec<Edit>>,
 }
 
 impl<'a> Relabeller<'a> {
-    /// The changed files.
-    pub fn run(release: &'a Release, project: &'a Project, rendered: &'a Rendered) -> FileSet {
+    /// The changed files. The edits in `others` are made too, and win over a renaming at the same place.
+    pub fn run(
+        release: &'a Release,
+        Trial {
+            project, rendered, ..
+        }: &'a Trial,
+        exceptions: &'a Exceptions<'a>,
+        moving: &'a FxHashSet<Span>,
+        others: Vec<(FileId, Edit)>,
+    ) -> FileSet {
         let mut relabeller = Self {
             release,
             project,
             rendered,
+            moving,
             edits: IndexMap::default(),
         };
         let affected: Vec<&Declaration> = project
@@ -160,7 +76,10 @@ impl<'a> Relabeller<'a> {
             .config
             .allow_retired
             .iter()
-            .filter(|label| release.is_in(label))
+            .filter(|label| {
+                release.is_in(label)
+                    && !(0..exceptions.checks.len()).any(|position| exceptions.stays(position))
+            })
             .for_each(|label| relabeller.forget(label));
         // The sampled cells move along, so that the samples stay as they are.
         let locked = project
@@ -175,19 +94,32 @@ impl<'a> Relabeller<'a> {
             let Ok(root) = yaml::read(&project.sources[file].text, file) else {
                 continue;
             };
-            root.get("jobs")
+            let jobs = root
+                .get("jobs")
+                .and_then(|jobs| jobs.as_map())
                 .into_iter()
-                .flat_map(|jobs| jobs.children())
-                .for_each(|job| relabeller.job(job, &affected));
+                .flat_map(Map::iter);
+            jobs.filter(|job| !exceptions.held.contains_key(&(file, job.key.clone())))
+                .for_each(|job| relabeller.job(&job.node, &affected));
         }
         let recipes = project
             .recipes
             .iter()
             .filter_map(|&file| yaml::read(&project.sources[file].text, file).ok());
         recipes.for_each(|recipe| relabeller.expressions(&recipe));
+        for label in exceptions.protected_labels() {
+            let edits = relabeller.edits.entry(label.file()).or_default();
+            edits.retain(|edit| edit.range.end <= label.start() || label.end() <= edit.range.start);
+        }
+        for (file, other) in others {
+            let edits = relabeller.edits.entry(file).or_default();
+            edits.retain(|edit| other.range.is_empty() || !other.range.contains(&edit.range.start));
+            edits.push(other);
+        }
         relabeller
             .edits
             .into_iter()
+            .filter(|(_, edits)| !edits.is_empty())
             .map(|(file, edits)| {
                 (
                     project.sources[file].path.clone(),
@@ -203,15 +135,8 @@ impl<'a> Relabeller<'a> {
 
     /// The same word may be a plain value elsewhere, such as the name of a virtual machine.
     fn is_used_at(&self, node: &Node) -> bool {
-        let mut uses = self
-            .rendered
-            .workflows
-            .iter()
-            .flat_map(|workflow| &workflow.aging_runners);
-        uses.any(|(span, runner)| {
-            self.release.has(runner)
-                && Span::new(node.span.file(), edits::extent(node)).contains(*span)
-        })
+        let extent = Span::new(node.span.file(), edits::extent(node));
+        self.moving.iter().any(|&label| extent.contains(label))
     }
 
     fn names_runner(&self, declaration: &Declaration) -> bool {

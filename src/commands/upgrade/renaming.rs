@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::relabel::Release;
+use super::release::Release;
 use crate::catalogue::facts::{Audience, FACTS, Fact};
 use crate::ordered::{IndexMap, IndexSet};
 use crate::syntax::tree::Value;

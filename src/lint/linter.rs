@@ -1,0 +1,138 @@
+//! Shows the jobs of one workflow to the rules.
+
+use std::rc::Rc;
+
+use super::finding::{CellValues, Findings};
+use super::matrix_use::MatrixUse;
+use super::reading::{Readings, StepReading, action_name};
+use super::rules::all::{self, Memory};
+use super::subject::{FilledJob, Subject, Surroundings};
+use crate::config::Declaration;
+use crate::expr::{Condition, Context, Expr, Text};
+use crate::syntax::source::Span;
+use crate::syntax::tree::Node;
+use crate::workflow::expressions::each_expression;
+use crate::workflow::file::AgingRunners;
+use crate::workflow::job::Job;
+use crate::workflow::single_job::{Detail, Expander};
+use crate::workflow::step::{Action, Step, flattened};
+
+pub struct Linter<'a> {
+    surroundings: Surroundings<'a>,
+    findings: &'a mut Findings,
+    readings: Readings,
+    /// Those of the current job. Kept so that a job allocates nothing.
+    steps: Vec<Rc<StepReading>>,
+    memory: Memory,
+}
+
+impl<'a> Linter<'a> {
+    pub fn new(surroundings: Surroundings<'a>, findings: &'a mut Findings) -> Self {
+        Self {
+            surroundings,
+            findings,
+            readings: Readings::default(),
+            steps: Vec::new(),
+            memory: Memory::default(),
+        }
+    }
+
+    /// The cells of one job must come one after another.
+    pub fn filled_job(&mut self, job: &FilledJob) {
+        self.steps.clear();
+        self.read(job.steps);
+        all::check_job(
+            &Subject::new(job, self.surroundings, &self.steps),
+            &mut self.memory,
+            self.findings,
+        );
+    }
+
+    fn read(&mut self, steps: &[Step]) {
+        for step in steps {
+            match &step.action {
+                Action::Parallel(inner) => self.read(inner),
+                _ => self.steps.push(self.readings.of(step)),
+            }
+        }
+    }
+
+    pub fn matrix(&mut self, matrix: &MatrixUse) {
+        all::check_matrix(matrix, self.findings);
+    }
+
+    /// A job as GitHub takes it, with a native matrix or none.
+    pub fn written_job(&mut self, job: &Job) {
+        let catalogue = self.surroundings.catalogue;
+        let singles = Expander::new(catalogue, Detail::Everything).single_jobs(job, None);
+        for single in &singles {
+            let condition = single
+                .keys
+                .get("if")
+                .and_then(|test| Condition::parse(test).ok())
+                .unwrap_or(Condition::ABSENT);
+            self.filled_job(&FilledJob {
+                id: &job.id,
+                span: job.span,
+                name: &single.check_name,
+                cell: CellValues {
+                    values: single.values.clone().unwrap_or_default(),
+                    identity_length: single.identity_length,
+                },
+                condition: &condition.expr,
+                keys: &single.keys,
+                steps: &single.steps,
+                strategy: job.strategy().and_then(|strategy| strategy.as_map()),
+                is_generated: false,
+                awaited: 0,
+                runner: catalogue.runners.selected_by(&single.runs_on),
+                platform: None,
+            });
+        }
+        if singles.iter().any(|single| single.is_open_ended) {
+            return;
+        }
+        let mut expressions: Vec<(Expr, Span)> = Vec::new();
+        for node in [&Node::new(job.keys.clone())]
+            .into_iter()
+            .chain(job.steps.iter().map(|step| &step.node))
+        {
+            each_expression(node, &mut |expr, span| {
+                expressions.push((expr.clone(), span))
+            });
+        }
+        let name = job
+            .name()
+            .and_then(|name| Text::parse(&name.to_text().into()).ok());
+        let shows_values = name.is_none_or(|name| !name.uses.has(Context::Matrix));
+        let declaration = job
+            .native_matrix()
+            .and_then(|matrix| Declaration::from_native(&job.id, matrix).ok());
+        let cells = singles.iter().filter_map(|single| {
+            Some((
+                single.values.as_deref()?,
+                if shows_values {
+                    single.identity_length
+                } else {
+                    0
+                },
+            ))
+        });
+        self.matrix(&MatrixUse {
+            job: &job.id,
+            span: job.span,
+            declaration: declaration.as_ref(),
+            cells: cells.collect(),
+            expressions: expressions
+                .iter()
+                .map(|(expr, span)| (expr, *span))
+                .collect(),
+            actions: flattened(&job.steps).into_iter().map(action_name).collect(),
+            sources: self.surroundings.sources,
+        });
+    }
+
+    pub fn into_aging_runners(self) -> AgingRunners {
+        self.memory.aging_runners
+    }
+}
