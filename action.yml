@@ -1,5 +1,5 @@
 name: matrixgen
-description: Builds matrixgen from this action's own checkout, caches the binary, and runs a command.
+description: Runs matrixgen. It downloads and verifies the released binary of its own version, or else builds one.
 
 inputs:
   command:
@@ -10,14 +10,14 @@ runs:
   using: composite
   steps:
     # The key comes from the sources, so it is right for a branch, a tag, a commit and `./` alike.
-    - name: Identify this version of matrixgen
+    - name: Get the released binary
       id: version
       shell: bash
       run: |
-        cd "$GITHUB_ACTION_PATH"
-        digest=$(find Cargo.toml Cargo.lock src -type f | LC_ALL=C sort | xargs cat | git hash-object --stdin)
+        digest=$(bash "$GITHUB_ACTION_PATH/tools/release/source-digest")
         folder=$RUNNER_TEMP/matrixgen-$digest
         printf '%s\n' "key=matrixgen-$RUNNER_OS-$RUNNER_ARCH-${ImageOS:-}-$digest" "folder=$folder" >> "$GITHUB_OUTPUT"
+        [ -d "$folder/bin" ] || bash "$GITHUB_ACTION_PATH/tools/release/download" "$folder"
         if [ -d "$folder/bin" ]; then echo present=true >> "$GITHUB_OUTPUT"; fi
 
     - id: restore

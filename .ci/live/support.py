@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import tempfile
 import unittest
+from collections.abc import Sequence
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -95,10 +96,11 @@ class InRepository(unittest.TestCase):
         self.matrixgen("generate")
         self.push()
 
-    def act(self, *arguments: str, workflow: str = "ci.yml", event: str = "push", env: dict[str, str] | None = None) -> Result:
+    def act(self, *arguments: str, workflow: str = "ci.yml", event: str = "push", env: dict[str, str] | None = None,
+            action: Path | None = None, wrapper: Sequence[str | Path] = ()) -> Result:
         path = self.work / ".github/workflows" / workflow
         used = set(re.findall(r"uses: actions/([\w-]+)[\w/]*@(\w+)", path.read_text() + (ROOT / "action.yml").read_text()))
-        sources = {f"actions/{name}@{ref}": HERE / "actions" / name for name, ref in used} | {ACTION: published_copy()}
+        sources = {f"actions/{name}@{ref}": HERE / "actions" / name for name, ref in used} | {ACTION: action or published_copy()}
         places = {"ORIGIN": self.origin, "STORE": self.store, "CACHE": shared_folder() / "cache"}
         # act drops the last lines of a step that fails before they have been read.
         places["BASH_ENV"] = self.scratch / "linger.sh"
@@ -107,7 +109,7 @@ class InRepository(unittest.TestCase):
         options += [f"--platform={label}=-self-hosted" for label in LABELS]
         options += [f"--env={key}={value}" for key, value in (places | QUICK_BUILD | (env or {})).items()]
         return run(
-            "unshare", "-n", "act", event, "-W", path, "--no-cache-server", "--action-offline-mode", "--no-skip-checkout",
+            "unshare", "-n", *wrapper, "act", event, "-W", path, "--no-cache-server", "--action-offline-mode", "--no-skip-checkout",
             "--container-daemon-socket", "-", "--action-cache-path", self.scratch / "act", *options, *arguments,
             cwd=self.work, check=False,
         )

@@ -4,9 +4,7 @@
 
 name: Release
 
-on:
-  push:
-    tags: [v*]
+on: workflow_dispatch
 
 permissions:
   contents: read
@@ -27,17 +25,18 @@ jobs:
         with:
           persist-credentials: false
       - run: rustup target add x86_64-unknown-linux-gnu
-      - run: cargo build --locked --release --target x86_64-unknown-linux-gnu
-      - name: Check this repository's workflows with the new binary
-        run: ' target/x86_64-unknown-linux-gnu/release/matrixgen check'
+      - name: Build the binary and its wheel
+        run: pipx run 'maturin==1.17.3' build --release --target x86_64-unknown-linux-gnu --out dist --compatibility manylinux2014
       - name: Pack
         run: |
-          cp target/x86_64-unknown-linux-gnu/release/matrixgen .
-          tar -czf matrixgen-x86_64-unknown-linux-gnu.tar.gz matrixgen README.md LICENSE-MIT LICENSE-APACHE
+          unzip -j dist/*.whl '*/scripts/matrixgen'
+          tar -czf dist/matrixgen-x86_64-unknown-linux-gnu.tar.gz matrixgen README.md LICENSE-MIT LICENSE-APACHE
+      - name: Check this repository's workflows with the new binary
+        run: ' ./matrixgen check'
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: matrixgen-x86_64-unknown-linux-gnu
-          path: matrixgen-x86_64-unknown-linux-gnu.tar.gz
+          path: dist
           if-no-files-found: error
 
   build-ubuntu-24-04-arm64:
@@ -51,17 +50,18 @@ jobs:
         with:
           persist-credentials: false
       - run: rustup target add aarch64-unknown-linux-gnu
-      - run: cargo build --locked --release --target aarch64-unknown-linux-gnu
-      - name: Check this repository's workflows with the new binary
-        run: ' target/aarch64-unknown-linux-gnu/release/matrixgen check'
+      - name: Build the binary and its wheel
+        run: pipx run 'maturin==1.17.3' build --release --target aarch64-unknown-linux-gnu --out dist --compatibility manylinux2014
       - name: Pack
         run: |
-          cp target/aarch64-unknown-linux-gnu/release/matrixgen .
-          tar -czf matrixgen-aarch64-unknown-linux-gnu.tar.gz matrixgen README.md LICENSE-MIT LICENSE-APACHE
+          unzip -j dist/*.whl '*/scripts/matrixgen'
+          tar -czf dist/matrixgen-aarch64-unknown-linux-gnu.tar.gz matrixgen README.md LICENSE-MIT LICENSE-APACHE
+      - name: Check this repository's workflows with the new binary
+        run: ' ./matrixgen check'
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: matrixgen-aarch64-unknown-linux-gnu
-          path: matrixgen-aarch64-unknown-linux-gnu.tar.gz
+          path: dist
           if-no-files-found: error
 
   build-macos-15-x86_64-macos-15:
@@ -75,17 +75,18 @@ jobs:
         with:
           persist-credentials: false
       - run: rustup target add x86_64-apple-darwin
-      - run: cargo build --locked --release --target x86_64-apple-darwin
-      - name: Check this repository's workflows with the new binary
-        run: arch -x86_64 target/x86_64-apple-darwin/release/matrixgen check
+      - name: Build the binary and its wheel
+        run: pipx run 'maturin==1.17.3' build --release --target x86_64-apple-darwin --out dist
       - name: Pack
         run: |
-          cp target/x86_64-apple-darwin/release/matrixgen .
-          tar -czf matrixgen-x86_64-apple-darwin.tar.gz matrixgen README.md LICENSE-MIT LICENSE-APACHE
+          unzip -j dist/*.whl '*/scripts/matrixgen'
+          tar -czf dist/matrixgen-x86_64-apple-darwin.tar.gz matrixgen README.md LICENSE-MIT LICENSE-APACHE
+      - name: Check this repository's workflows with the new binary
+        run: arch -x86_64 ./matrixgen check
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: matrixgen-x86_64-apple-darwin
-          path: matrixgen-x86_64-apple-darwin.tar.gz
+          path: dist
           if-no-files-found: error
 
   build-macos-15-arm64-macos-15:
@@ -99,17 +100,18 @@ jobs:
         with:
           persist-credentials: false
       - run: rustup target add aarch64-apple-darwin
-      - run: cargo build --locked --release --target aarch64-apple-darwin
-      - name: Check this repository's workflows with the new binary
-        run: ' target/aarch64-apple-darwin/release/matrixgen check'
+      - name: Build the binary and its wheel
+        run: pipx run 'maturin==1.17.3' build --release --target aarch64-apple-darwin --out dist
       - name: Pack
         run: |
-          cp target/aarch64-apple-darwin/release/matrixgen .
-          tar -czf matrixgen-aarch64-apple-darwin.tar.gz matrixgen README.md LICENSE-MIT LICENSE-APACHE
+          unzip -j dist/*.whl '*/scripts/matrixgen'
+          tar -czf dist/matrixgen-aarch64-apple-darwin.tar.gz matrixgen README.md LICENSE-MIT LICENSE-APACHE
+      - name: Check this repository's workflows with the new binary
+        run: ' ./matrixgen check'
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: matrixgen-aarch64-apple-darwin
-          path: matrixgen-aarch64-apple-darwin.tar.gz
+          path: dist
           if-no-files-found: error
 
   build-windows-2025-x86_64:
@@ -123,17 +125,18 @@ jobs:
         with:
           persist-credentials: false
       - run: rustup target add x86_64-pc-windows-msvc
-      - run: cargo build --locked --release --target x86_64-pc-windows-msvc
-      - name: Check this repository's workflows with the new binary
-        run: ' target/x86_64-pc-windows-msvc/release/matrixgen.exe check'
+      - name: Build the binary and its wheel
+        run: pipx run 'maturin==1.17.3' build --release --target x86_64-pc-windows-msvc --out dist
       - name: Pack
         run: |
-          cp target/x86_64-pc-windows-msvc/release/matrixgen.exe .
-          tar -czf matrixgen-x86_64-pc-windows-msvc.tar.gz matrixgen.exe README.md LICENSE-MIT LICENSE-APACHE
+          unzip -j dist/*.whl '*/scripts/matrixgen.exe'
+          tar -czf dist/matrixgen-x86_64-pc-windows-msvc.tar.gz matrixgen.exe README.md LICENSE-MIT LICENSE-APACHE
+      - name: Check this repository's workflows with the new binary
+        run: ' ./matrixgen.exe check'
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: matrixgen-x86_64-pc-windows-msvc
-          path: matrixgen-x86_64-pc-windows-msvc.tar.gz
+          path: dist
           if-no-files-found: error
 
   publish:
@@ -148,15 +151,23 @@ jobs:
     permissions:
       contents: write
     steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
-          path: archives
+          path: dist
           merge-multiple: true
-      - name: Create the release
-        working-directory: archives
+      - name: Tag a commit that records the files, and create the release
         env:
           GH_TOKEN: ${{ github.token }}
-          GH_REPO: ${{ github.repository }}
         run: |
-          sha256sum -- *.tar.gz > SHA256SUMS
-          gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes -- *
+          tag=v$(sed -n 's/^version = "\(.*\)"$/\1/p' Cargo.toml)
+          tools/release/record dist "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/releases/download/$tag"
+          (cd dist && sha256sum -- *.tar.gz *.whl > SHA256SUMS)
+          git add RELEASE
+          git -c user.name='github-actions[bot]' -c user.email='41898282+github-actions[bot]@users.noreply.github.com' \
+            commit --quiet --message "Release $tag"
+          gh auth setup-git
+          git push origin "HEAD:refs/tags/$tag"
+          gh release create "$tag" --verify-tag --generate-notes -- dist/*

@@ -4,8 +4,6 @@ use std::path::PathBuf;
 
 use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
 
-use crate::commands::explain::Term;
-
 /// Expands matrix.toml and workflow templates into GitHub Actions workflows.
 #[derive(Parser)]
 #[command(
@@ -62,14 +60,25 @@ pub enum Command {
         #[arg(long, value_name = "NAME")]
         matrix: Option<String>,
     },
-    /// Say why cells exist or do not, and where their values come from
+    /// Show what a check runs, or say why cells exist or do not
     Explain {
-        /// A value or fact that the cells have, such as os=macos-15 or target.arch=arm64
-        #[arg(value_name = "KEY=VALUE", value_parser = Term::parse, required_unless_present = "matrix")]
-        terms: Vec<Term>,
+        /// A check's name or a job's id; or values and facts of cells, such as os=macos-15 or target.arch=arm64
+        #[arg(value_name = "CHECK | KEY=VALUE", required_unless_present = "matrix")]
+        words: Vec<String>,
         /// Only this matrix
         #[arg(long, value_name = "NAME")]
         matrix: Option<String>,
+    },
+    /// Run one check on this machine, with the jobs that it needs, through `act`
+    Run {
+        /// Its name as GitHub shows it, or its job's id
+        check: String,
+        /// Run the steps directly, and not in a container. They may install packages
+        #[arg(long)]
+        host: bool,
+        /// More arguments for `act`
+        #[arg(last = true, value_name = "ARGUMENT")]
+        for_act: Vec<String>,
     },
     /// Compare the jobs with those of a git revision
     Diff {
@@ -93,8 +102,11 @@ pub enum Command {
         /// Also write the check and regenerate workflows, using matrixgen's action from there
         #[arg(long, value_name = "OWNER/REPO@REF", value_parser = crate::commands::init::parse_action)]
         action: Option<String>,
+        /// Cover ranges of compilers and standards, and sanitizers: a sample on pull requests, and everything nightly
+        #[arg(long)]
+        full: bool,
     },
-    /// Rewrite retired and deprecated runners to their successors in the sources
+    /// Move the project to this version of matrixgen, and its jobs off retired and deprecated runners
     Upgrade,
     /// Copy action versions that a bot changed in generated files back to the sources
     Adopt,

@@ -7,12 +7,12 @@ use crate::commands::init;
 use crate::diagnostic::Diagnostics;
 use crate::project::load::Project;
 
-pub fn run(session: &Session, action: Option<&str>) -> Finished {
+pub fn run(session: &Session, action: Option<&str>, is_full: bool) -> Finished {
     let (disk, console) = (&session.disk, session.console);
     let mut diagnostics = Diagnostics::default();
     let project = Project::load(disk, &mut diagnostics);
     session.report(diagnostics, &project.sources)?;
-    let starter = console.take(init::plan(disk, &project, action))?;
+    let starter = console.take(init::plan(disk, &project, action, is_full))?;
     let created = starter
         .files
         .iter()

@@ -5,17 +5,20 @@ use super::git::Revision;
 use super::session::Session;
 use super::stop::Finished;
 use crate::commands::diff::{self, Medium};
-use crate::commands::explain::{self, Term};
+use crate::commands::explain::cells::{self, Term};
+use crate::commands::explain::checks::explain as explain_checks;
 use crate::commands::list::{graph, grid, listing};
 use crate::config::lock::Lock;
 use crate::diagnostic::{Diagnostics, error};
 use crate::matrix::{Matrices, Matrix};
+use crate::project::everything::written_workflows;
 use crate::project::files::Files;
 use crate::project::load::Project;
 use crate::project::render::Trial;
 use crate::syntax::source::FileId;
 use crate::workflow::file::Workflow;
 use crate::workflow::header::Author;
+use crate::workflow::selection::{no_such_check, select};
 use crate::workflow::single_job::Detail;
 use crate::workflow::{changes, inventory};
 
@@ -68,16 +71,43 @@ pub fn list(session: &Session, format: Format, only: Option<&str>) -> Finished {
 }
 
 /// Works despite mistakes in the sources, since finding their cause is what it is for.
-pub fn explain(session: &Session, terms: &[Term], only: Option<&str>) -> Finished {
+pub fn explain(session: &Session, words: &[String], only: Option<&str>) -> Finished {
     let mut diagnostics = Diagnostics::default();
-    let project = Project::load(&session.disk, &mut diagnostics);
+    let mut project = Project::load(&session.disk, &mut diagnostics);
     let is_readable = !diagnostics.has_errors();
-    let rendered = project.render(&mut diagnostics);
+    let mut rendered = project.render(&mut diagnostics);
     if is_readable {
-        let known = only.map_or(Ok(None), |name| rendered.matrices.find(name));
-        let text = diagnostics
-            .take(known.and_then(|_| explain::explain(terms, only, &project, &rendered)));
-        session.console.show(&text.unwrap_or_default())?;
+        // A check's name comes first, since it may look like `KEY=VALUE` too.
+        let wanted = words.join(" ");
+        let terms: Option<Vec<Term>> = words.iter().map(|word| Term::parse(word)).collect();
+        rendered
+            .workflows
+            .extend(written_workflows(&session.disk, &mut project));
+        let checks = inventory::checks(
+            &rendered.workflows,
+            &rendered.catalogue,
+            Detail::NameAndRunner,
+        );
+        let selected: Vec<_> = select(&checks, &wanted)
+            .into_iter()
+            .map(|position| &checks[position])
+            .collect();
+        let text = match terms {
+            _ if !selected.is_empty() && only.is_none() => Ok(explain_checks(
+                &selected,
+                &rendered.catalogue,
+                &project.sources,
+            )),
+            Some(terms) => {
+                let known = only.map_or(Ok(None), |name| rendered.matrices.find(name));
+                known.and_then(|_| cells::explain(&terms, only, &project, &rendered))
+            }
+            None => Err(no_such_check(&checks, &wanted)
+                .help("to ask about cells, write KEY=VALUE, such as os=macos-15")),
+        };
+        session
+            .console
+            .show(&diagnostics.take(text).unwrap_or_default())?;
     }
     session.report(diagnostics, &project.sources)
 }

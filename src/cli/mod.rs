@@ -11,6 +11,7 @@ mod import;
 mod init;
 mod inspect;
 mod lint;
+mod run;
 mod session;
 mod stop;
 mod upgrade;
@@ -33,7 +34,13 @@ use crate::config;
 pub fn run() -> u8 {
     let Arguments { directory, command } = Arguments::parse();
     let console = Console::from_environment();
-    let may_be_new = matches!(command, Command::Init { .. } | Command::Import { .. });
+    let may_be_new = matches!(
+        command,
+        Command::Init { .. }
+            | Command::Import { .. }
+            | Command::Explain { .. }
+            | Command::Run { .. }
+    );
     let in_project = |command: &dyn Fn(&Session) -> Finished| {
         command(&Session {
             disk: console.take(Disk::find(directory.as_deref(), may_be_new))?,
@@ -61,16 +68,23 @@ pub fn run() -> u8 {
         Command::List { format, matrix } => {
             in_project(&|session| inspect::list(session, format, matrix.as_deref()))
         }
-        Command::Explain { terms, matrix } => {
-            in_project(&|session| inspect::explain(session, &terms, matrix.as_deref()))
+        Command::Explain { words, matrix } => {
+            in_project(&|session| inspect::explain(session, &words, matrix.as_deref()))
         }
+        Command::Run {
+            check,
+            host,
+            for_act,
+        } => in_project(&|session| run::run(session, &check, host, &for_act)),
         Command::Diff { revision } => in_project(&|session| inspect::diff(session, &revision)),
         Command::Import {
             compact,
             dry_run,
             files,
         } => in_project(&|session| import::run(session, &files, compact, dry_run)),
-        Command::Init { action } => in_project(&|session| init::run(session, action.as_deref())),
+        Command::Init { action, full } => {
+            in_project(&|session| init::run(session, action.as_deref(), full))
+        }
         Command::Upgrade => in_project(&upgrade::run),
         Command::Adopt => in_project(&adopt::run),
         Command::Catalogue { word } => console

@@ -4,12 +4,14 @@ use super::session::Session;
 use super::stop::Finished;
 use super::write;
 use crate::catalogue::runner::Status;
+use crate::commands::diff::{self, Medium};
 use crate::commands::upgrade;
 use crate::ordered::IndexSet;
 use crate::project::files::{Changed, Files};
 use crate::project::load::Project;
 use crate::project::render::{Rendered, Trial};
-use crate::syntax::source::FileId;
+use crate::project::sync::Drift;
+use crate::syntax::source::{FileId, Source};
 use crate::workflow::file::Workflow;
 use crate::workflow::single_job::Detail;
 use crate::workflow::{changes, inventory};
@@ -37,30 +39,65 @@ pub fn run(session: &Session) -> Finished {
         base: &session.disk,
         changes: &plan.changes,
     };
-    write::drifts(session, &changed, &after.project, &after.rendered)?;
+    let drifts = write::drifts(session, &changed, &after.project, &after.rendered)?;
+    let version_changes = plan
+        .changes_version
+        .then(|| changes_on_disk(&drifts, &after.rendered));
     session.save(&plan.changes)?;
     plan.report.into_iter().for_each(say);
     plan.changes
         .keys()
         .for_each(|path| say(format!("edited {path}")));
 
-    let [old, new] = [&before.rendered, &after.rendered]
+    match version_changes {
+        Some(report) => session.console.show(&report)?,
+        None => changed_names(&before.rendered, &after.rendered)
+            .into_iter()
+            .for_each(say),
+    }
+    drop(drifts);
+    write_judged(session, after)
+}
+
+/// What the earlier version generated is known only from its files.
+fn changes_on_disk(drifts: &[Drift], rendered: &Rendered) -> String {
+    let texts = |pick: for<'a> fn((&'a str, &'a str)) -> &'a str| -> Vec<Workflow> {
+        let read = |drift: &Drift| {
+            Workflow::read(
+                &Source::new(drift.path(), pick(drift.texts()).to_owned()),
+                FileId::NONE,
+            )
+            .ok()
+        };
+        drifts.iter().filter_map(read).collect()
+    };
+    let sides = [texts(|(old, _)| old), texts(|(_, new)| new)];
+    let [old, new] = sides
+        .each_ref()
+        .map(|side| inventory::checks(side, &rendered.catalogue, Detail::Everything));
+    diff::write(
+        &changes::compare(&old, &new),
+        "the last `generate`",
+        Medium::Terminal,
+    )
+}
+
+fn changed_names(before: &Rendered, after: &Rendered) -> Vec<String> {
+    let [old, new] = [before, after]
         .map(|side| inventory::checks(&side.workflows, &side.catalogue, Detail::NameAndRunner));
     let changes = changes::compare(&old, &new);
-    if !changes.vanished.is_empty() {
-        say("These check names change. Update branch protection if it requires one:".to_owned());
-        changes
-            .vanished
-            .iter()
-            .for_each(|name| say(format!("  - {name}")));
-        let appearing = changes
-            .added
-            .iter()
-            .chain(changes.renamed.iter().map(|(_, new)| new));
-        appearing.for_each(|check| say(format!("  + {}", check.single.check_name)));
+    if changes.vanished.is_empty() {
+        return Vec::new();
     }
-    drop((old, new));
-    write_judged(session, after)
+    let mut lines =
+        vec!["These check names change. Update branch protection if it requires one:".to_owned()];
+    lines.extend(changes.vanished.iter().map(|name| format!("  - {name}")));
+    let appearing = changes
+        .added
+        .iter()
+        .chain(changes.renamed.iter().map(|(_, new)| new));
+    lines.extend(appearing.map(|check| format!("  + {}", check.single.check_name)));
+    lines
 }
 
 /// A runner that is left draws its warning or error, as it would in `generate`.

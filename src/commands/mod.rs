@@ -10,4 +10,5 @@ pub mod import;
 pub mod init;
 pub mod lint;
 pub mod list;
+pub mod run;
 pub mod upgrade;

@@ -42,6 +42,11 @@ const RULES: Kind = Kind::Several(&Kind::Table(RULE));
 
 pub const TOP_LEVEL: &[Key] = &[
     key(
+        "requires",
+        Kind::Text,
+        "The versions of matrixgen that may generate the workflows, with Cargo's meaning.",
+    ),
+    key(
         "matrix",
         Kind::Named(&Kind::Table(MATRIX)),
         "Matrices by name. A job uses one with `strategy.matrix: NAME`.",

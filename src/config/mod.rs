@@ -4,15 +4,17 @@ mod declaration;
 pub mod keys;
 pub mod lock;
 mod misplaced;
+pub mod requirement;
 mod rule;
 mod schema;
 
 use std::rc::Rc;
 
 pub use self::declaration::{Covered, Declaration, Sample};
+use self::requirement::Requirement;
 pub use self::rule::{Effect, Rule};
 pub use self::schema::schema;
-use crate::diagnostic::{Diagnostics, Outcome, error};
+use crate::diagnostic::{Diagnostic, Diagnostics, Outcome, error};
 use crate::ordered::IndexMap;
 use crate::syntax::source::FileId;
 use crate::syntax::tree::{Entry, Map, Node};
@@ -37,6 +39,7 @@ impl Default for Folders {
 pub struct Config {
     /// The file's own tree, for the commands that edit it.
     pub written: Map,
+    pub requirement: Option<Requirement>,
     pub folders: Folders,
     pub allow_retired: Vec<Node>,
 
@@ -53,6 +56,7 @@ impl Config {
     pub fn read(text: &str, file: FileId, diagnostics: &mut Diagnostics) -> Outcome<Self> {
         let written = crate::syntax::toml::read::read(text, file)?;
         let mut config = Self {
+            requirement: written.get("requires").map(Requirement::read).transpose()?,
             folders: read_folders(&written)?,
             ..Self::default()
         };
@@ -108,6 +112,11 @@ impl Config {
             config.matrices = matrices.iter().map(read).collect();
         }
         Ok(Self { written, ..config })
+    }
+
+    /// The error for a project that is still on an earlier version, which only `upgrade` may change.
+    pub fn version_mismatch(&self) -> Option<Diagnostic> {
+        self.requirement.as_ref()?.mismatch()
     }
 }
 

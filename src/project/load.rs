@@ -28,6 +28,17 @@ pub struct Project {
 impl Project {
     /// A missing `matrix.toml` counts as an empty one.
     pub fn load(files: &dyn Files, diagnostics: &mut Diagnostics) -> Self {
+        let project = Self::load_of_any_age(files, diagnostics);
+        project
+            .config
+            .version_mismatch()
+            .into_iter()
+            .for_each(|fault| diagnostics.push(fault));
+        project
+    }
+
+    /// Also one that requires an earlier version.
+    pub fn load_of_any_age(files: &dyn Files, diagnostics: &mut Diagnostics) -> Self {
         let mut project = Self::default();
         let loaded = project.read_all(files, diagnostics);
         diagnostics.take(loaded);

@@ -23,7 +23,7 @@ pub struct Rendered {
     pub findings: Findings,
 }
 
-/// A look at sources whose jobs need not all work. What the lint rules find is not among its diagnostics.
+/// A look at sources that may be old, and whose jobs need not all work. What the lint rules find is not among its diagnostics.
 pub struct Trial {
     pub project: Project,
     pub rendered: Rendered,
@@ -33,7 +33,7 @@ pub struct Trial {
 impl Trial {
     pub fn of(files: &dyn Files) -> Self {
         let mut diagnostics = Diagnostics::default();
-        let project = Project::load(files, &mut diagnostics);
+        let project = Project::load_of_any_age(files, &mut diagnostics);
         let rendered = project.render_unjudged(&mut diagnostics);
         Self {
             project,

@@ -12,6 +12,8 @@ pub struct Check<'a> {
     pub workflow: &'a Workflow,
     pub job: &'a Job,
     pub cell: Option<&'a JobCell>,
+    /// Among the single jobs of its job.
+    pub position: usize,
     pub single: SingleJob,
     pub runner: String,
     /// Dollars per minute, where the catalogue knows the runner.
@@ -21,6 +23,13 @@ pub struct Check<'a> {
 impl Check<'_> {
     pub fn skipped_on(&self) -> &[Rc<str>] {
         self.cell.map_or(&[], |cell| &cell.skipped_on)
+    }
+
+    /// With its keys and steps, whatever it was listed with.
+    pub fn in_full(&self, catalogue: &Catalogue) -> SingleJob {
+        Expander::new(catalogue, Detail::Everything)
+            .single_jobs(self.job, None)
+            .swap_remove(self.position)
     }
 
     /// The values that tell it from the other checks of its job.
@@ -61,6 +70,7 @@ pub fn checks<'a>(
                     workflow,
                     job,
                     cell: job.origin.cells.get(position),
+                    position,
                     single,
                     runner,
                     price: known.and_then(|runner| runner.price),

@@ -10,6 +10,8 @@ pub mod known_steps;
 pub mod names;
 pub mod needs;
 pub mod pins;
+pub mod selection;
 pub mod single_job;
 pub mod skipped_steps;
 pub mod step;
+pub mod summary;

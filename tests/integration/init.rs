@@ -79,3 +79,107 @@ fn completions_know_the_commands() {
         );
     }
 }
+
+#[test]
+fn every_starter_generates_without_a_word_and_fits_its_project() {
+    let cases: [(&str, &str, &[&str], &[&str]); 11] = [
+        (
+            "CMakeLists.txt",
+            "project(cuda CXX) # enable_language(CUDA)",
+            &["macos"],
+            &["nvcc", "opencl"],
+        ),
+        (
+            "CMakeLists.txt",
+            "PROJECT(x LANGUAGES CXX CUDA)\r\nfind_package (OpenCL REQUIRED)",
+            &["CUDACXX", "ocl-icd"],
+            &["macos", "ctest"],
+        ),
+        (
+            "CMakeLists.txt",
+            "project(x)\noption(X_GPU \"\" OFF)\nif(X_GPU)\nenable_language(CUDA)\nendif()",
+            &["macos", "-DX_GPU=ON", "-DX_GPU=OFF"],
+            &[],
+        ),
+        (
+            "CMakeLists.txt",
+            "project(x)\nset(CMAKE_CXX_STANDARD 11)",
+            &["macos"],
+            &["c++17"],
+        ),
+        (
+            "CMakeLists.txt",
+            "project(x C)\nset(CMAKE_C_STANDARD 99 CACHE STRING \"\")",
+            &["ctest"],
+            &["-std=c++"],
+        ),
+        (
+            "meson.build",
+            "project('x', 'cpp', default_options: ['cpp_std=c++20'])",
+            &["meson test"],
+            &["c++17"],
+        ),
+        (
+            "meson.build",
+            "project('x', 'cpp', 'cuda')\ndependency('OpenCL')",
+            &["CUDACXX", "ocl-icd"],
+            &["macos"],
+        ),
+        (
+            "Cargo.toml",
+            "[workspace.package]\nrust-version = '1.70'",
+            &["install 1.70 ", "install stable "],
+            &[],
+        ),
+        (
+            "Cargo.toml",
+            "[package]\nrust-version = '$(x)'\n[dependencies]\ncudarc = '1'",
+            &["CUDACXX"],
+            &["$(x)", "macos"],
+        ),
+        (
+            "Makefile",
+            "a: a.cu\n\tnvcc a.cu -lOpenCL",
+            &["CUDACXX", "ocl-icd"],
+            &["macos", "windows"],
+        ),
+        ("README", "", &["Replace this step"], &[]),
+    ];
+    for (file, text, wanted, unwanted) in cases {
+        for command in ["init", "init --full"] {
+            let project = Project::of(&[(file, text)]);
+            project.succeeds(command);
+            assert_eq!(project.run("generate").stderr, "", "{command}: {text}");
+            let workflow = project.read(WORKFLOW);
+            wanted.iter().for_each(|part| assert_has(&workflow, part));
+            assert!(
+                !unwanted.iter().any(|part| workflow.contains(part)),
+                "{command}: {text}\n{workflow}"
+            );
+        }
+    }
+}
+
+#[test]
+fn the_full_starter_samples_pull_requests_and_runs_everything_nightly() {
+    let project = Project::of(&[(
+        "CMakeLists.txt",
+        "project(x CXX)\nif(NOT CMAKE_CXX_STANDARD)\nset(CMAKE_CXX_STANDARD 20)\nendif()",
+    )]);
+    project.succeeds("init --full");
+    snapshot(
+        "init-full",
+        &format!(
+            "{}\n{}",
+            project.read("matrix.toml"),
+            project.read(TEMPLATE)
+        ),
+    );
+    let jobs = project.jobs();
+    assert_eq!(
+        jobs["build-ubuntu-clang-latest-20-thread-debug"].get("if"),
+        None
+    );
+    assert!(!project.generated().contains("!= 'schedule'"));
+    assert_has(&project.refuses("init --full"), "there is one already");
+}

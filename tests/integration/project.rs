@@ -88,9 +88,7 @@ impl Project {
 
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_matrixgen"));
-        command
-            .current_dir(self.0.path())
-            .args(arguments.split_whitespace());
+        command.current_dir(self.0.path()).args(words(arguments));
         for variable in [
             "GITHUB_ACTIONS",
             "GITHUB_WORKSPACE",
@@ -183,6 +181,17 @@ impl Project {
             .iter()
             .for_each(|arguments| self.git(arguments));
     }
+}
+
+/// As a shell splits them: what is between double quotes is one word.
+fn words(arguments: &str) -> impl Iterator<Item = &str> {
+    arguments
+        .split('"')
+        .enumerate()
+        .flat_map(|(position, part)| match position % 2 {
+            0 => part.split_whitespace().collect(),
+            _ => vec![part],
+        })
 }
 
 pub fn output(command: &mut Command) -> Output {

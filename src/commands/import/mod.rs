@@ -84,7 +84,7 @@ pub fn plan(
     }
     let existing = files
         .source(config::FILE_NAME)?
-        .unwrap_or_else(|| Source::new(config::FILE_NAME, String::new()));
+        .unwrap_or_else(|| Source::new(config::FILE_NAME, config::requirement::current_setting()));
     let assemble = |candidates: &mut [Candidate], allowed: &[Rc<str>]| {
         let text = config_text::extended(&existing, &project.config, candidates, allowed);
         let moving = candidates.iter().filter(|candidate| candidate.moves_any());

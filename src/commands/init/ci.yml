@@ -5,6 +5,7 @@ on:
     branches: [main, master]
   pull_request:
   merge_group:
+@NIGHTLY@
 
 permissions:
   contents: read

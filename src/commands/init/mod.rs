@@ -1,7 +1,11 @@
 //! Starter files that fit a repository.
 
+mod starter;
+mod survey;
+
+use self::starter::Starter;
 use crate::config::{self, Folders};
-use crate::diagnostic::Outcome;
+use crate::diagnostic::{Outcome, error};
 use crate::project::attributes;
 use crate::project::files::Files;
 use crate::project::load::{Project, top_workflows_folder};
@@ -11,25 +15,8 @@ use crate::workflow::header::from_top;
 
 const SCHEMA_PATH: &str = ".github/matrix.schema.json";
 
-/// The files that mark a build system, and its matrix and steps. The last row is for any other repository.
-const STARTERS: [(&[&str], &str, &str); 4] = [
-    (
-        &["CMakeLists.txt"],
-        include_str!("cmake.toml"),
-        include_str!("cmake.yml"),
-    ),
-    (
-        &["Cargo.toml"],
-        include_str!("systems.toml"),
-        include_str!("cargo.yml"),
-    ),
-    (
-        &["GNUmakefile", "Makefile", "makefile"],
-        include_str!("make.toml"),
-        include_str!("make.yml"),
-    ),
-    (&[], include_str!("systems.toml"), include_str!("other.yml")),
-];
+const NIGHTLY: &str = "  schedule:\n    - cron: \"17 3 * * *\"\n  workflow_dispatch:\n";
+const STEP_INDENT: &str = "      ";
 
 const UPKEEP: [(&str, &str); 2] = [
     ("check-workflows.yml", include_str!("check-workflows.yml")),
@@ -40,7 +27,7 @@ const UPKEEP: [(&str, &str); 2] = [
 ];
 
 #[derive(Default)]
-pub struct Starter {
+pub struct NewFiles {
     /// Paths and texts. None of them exists yet.
     pub files: Vec<(String, String)>,
     /// The path and text of `.gitattributes`, which may exist.
@@ -72,7 +59,12 @@ pub fn parse_action(text: &str) -> Result<String, String> {
     }
 }
 
-pub fn plan(files: &dyn Files, project: &Project, action: Option<&str>) -> Outcome<Starter> {
+pub fn plan(
+    files: &dyn Files,
+    project: &Project,
+    action: Option<&str>,
+    is_full: bool,
+) -> Outcome<NewFiles> {
     let Folders {
         templates,
         workflows,
@@ -107,14 +99,30 @@ pub fn plan(files: &dyn Files, project: &Project, action: Option<&str>) -> Outco
             .replace("@TEMPLATES@", &from_top(location, templates))
             .replace("@WORKFLOWS@", &from_top(location, workflows))
     };
-    let mut starter = Starter::default();
+    let mut new = NewFiles::default();
+    let mut adjustments = String::new();
     if project.config_file.is_some() {
-        starter.kept.push(config::FILE_NAME.to_owned());
+        if is_full {
+            return Err(error(format!(
+                "`--full` writes a new {}, and there is one already",
+                config::FILE_NAME
+            ))
+            .help("remove it and its template first, or try `init --full` in a copy"));
+        }
+        new.kept.push(config::FILE_NAME.to_owned());
     } else {
-        let (_, matrix, steps) = STARTERS
-            .iter()
-            .find(|(marks, ..)| marks.iter().any(|mark| exists(mark)))
-            .unwrap_or(&STARTERS[3]);
+        let survey = survey::survey(files);
+        let fitting = Starter {
+            survey: &survey,
+            is_full,
+        };
+        let (matrix, requirement) = (fitting.matrix(), config::requirement::current_setting());
+        let steps: String = fitting
+            .steps()
+            .lines()
+            .map(|line| format!("{STEP_INDENT}{line}\n"))
+            .collect();
+        adjustments = fitting.advice();
         let numbered = (2..).map(|number| format!("build-{number}.yml"));
         let name = ["ci.yml", "build.yml"]
             .map(str::to_owned)
@@ -127,11 +135,14 @@ pub fn plan(files: &dyn Files, project: &Project, action: Option<&str>) -> Outco
         } else {
             String::new()
         };
-        starter.files.push((
+        new.files.push((
             config::FILE_NAME.to_owned(),
-            format!("#:schema ./{SCHEMA_PATH}\n\n{setting}{matrix}"),
+            format!("#:schema ./{SCHEMA_PATH}\n\n{requirement}{setting}{matrix}"),
         ));
-        let mut template = include_str!("ci.yml").replace("@STEPS@\n", steps);
+        let mut template = include_str!("ci.yml").replace("@STEPS@\n", &steps).replace(
+            "@NIGHTLY@\n",
+            if fitting.is_sampled() { NIGHTLY } else { "" },
+        );
         if is_new_subproject {
             let folder = yaml::to_flow(&Node::new(location.join("/")));
             template = template.replace(
@@ -141,27 +152,23 @@ pub fn plan(files: &dyn Files, project: &Project, action: Option<&str>) -> Outco
                 ),
             );
         }
-        starter
-            .files
-            .push((format!("{templates}/{name}"), template));
-        starter.files.extend(
+        new.files.push((format!("{templates}/{name}"), template));
+        new.files.extend(
             (!exists(SCHEMA_PATH))
                 .then(|| (SCHEMA_PATH.to_owned(), format!("{:#}\n", config::schema()))),
         );
     }
     for (name, text) in UPKEEP.into_iter().filter(|_| action.is_some()) {
         match taken(name) {
-            Some(path) => starter.kept.push(path.clone()),
-            None => starter
-                .files
-                .push((format!("{templates}/{name}"), fill(text))),
+            Some(path) => new.kept.push(path.clone()),
+            None => new.files.push((format!("{templates}/{name}"), fill(text))),
         }
     }
-    let names = starter.files.iter().filter_map(|(path, _)| {
+    let names = new.files.iter().filter_map(|(path, _)| {
         path.strip_prefix(templates.as_str())
             .filter(|name| name.ends_with(".yml"))
     });
-    starter.attributes = attributes::marking(
+    new.attributes = attributes::marking(
         files,
         &names
             .map(|name| format!("{workflows}{name}"))
@@ -176,19 +183,17 @@ pub fn plan(files: &dyn Files, project: &Project, action: Option<&str>) -> Outco
                 text.is_some_and(|text| text.contains(&from_top(location, templates)))
             }) => {}
         Some(path) => {
-            starter.advice += &format!(
+            new.advice += &format!(
                 "So that Dependabot updates templates and workflows together, merge this into {path}:\n\n{dependabot}\n"
             )
         }
-        None => starter
-            .files
-            .push((dependabot_paths[0].clone(), dependabot)),
+        None => new.files.push((dependabot_paths[0].clone(), dependabot)),
     }
-    starter.advice += &format!(
-        "Next:\n  Adjust {} and the files in {templates}.\n  Run `matrixgen generate`, and commit the result.\n",
+    new.advice += &format!(
+        "Next:\n  Adjust {} and the files in {templates}.\n{adjustments}  Run `matrixgen generate`, and commit the result.\n",
         config::FILE_NAME
     );
-    starter.advice += match action {
+    new.advice += match action {
         Some(_) => {
             "  To have workflows regenerated for you, add the secret MATRIXGEN_TOKEN: a token that may write contents and workflows.\n"
         }
@@ -197,5 +202,5 @@ pub fn plan(files: &dyn Files, project: &Project, action: Option<&str>) -> Outco
             "  To check on each pull request that workflows are current, run `matrixgen init --action OWNER/REPO@REF`.\n"
         }
     };
-    Ok(starter)
+    Ok(new)
 }

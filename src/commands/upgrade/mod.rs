@@ -1,4 +1,4 @@
-//! Moves the sources off retired and deprecated runners, one release at a time.
+//! Raises `requires` to this version, and moves the sources off retired and deprecated runners, one release at a time.
 //!
 //! Each move is tried in memory. A check that would lose a tool, do something else or draw a new finding goes into a
 //! container of its old system, or stays; then the move is tried again, until nothing objects.
@@ -27,6 +27,7 @@ use crate::catalogue::runners::Runners;
 use crate::ordered::{IndexMap, IndexSet};
 use crate::project::files::{Changed, FileSet, Files};
 use crate::project::render::Trial;
+use crate::syntax::source::Edit;
 use crate::workflow::inventory::{self, Check};
 use crate::workflow::single_job::Detail;
 
@@ -35,13 +36,33 @@ pub struct Upgrade {
     pub changes: FileSet,
     /// The sources with the changes, if there are any.
     pub after: Option<Trial>,
-    /// What moved and what did not, for the user. Empty if no runner is retired or deprecated.
+    /// What moved and what did not, for the user. Empty if there was nothing to do.
     pub report: Vec<String>,
+    /// Whether `requires` is raised, so that any job may have changed.
+    pub changes_version: bool,
 }
 
 /// `before` is of `files`, and must have no mistake.
 pub fn plan(files: &dyn Files, before: &Trial) -> Upgrade {
     let mut upgrade = Upgrade::default();
+    if let Some(requirement) = &before.project.config.requirement
+        && let Some((old, new)) = requirement.raised()
+    {
+        let source = &before.project.sources[requirement.span.file()];
+        upgrade.changes.insert(
+            source.path.clone(),
+            source.edited(vec![Edit::replace(
+                requirement.span.range(),
+                format!("\"{new}\""),
+            )]),
+        );
+        upgrade.after = Some(Trial::of(&Changed {
+            base: files,
+            changes: &upgrade.changes,
+        }));
+        upgrade.report.push(format!("requires {old} -> {new}"));
+        upgrade.changes_version = true;
+    }
     let mut tried: Vec<Rc<str>> = Vec::new();
     loop {
         let current = upgrade.after.as_ref().unwrap_or(before);

@@ -1,4 +1,4 @@
-//! `explain`: why cells with some values exist or do not, and where each value came from.
+//! `explain KEY=VALUE`: why cells with some values exist or do not, and where each value came from.
 
 use crate::catalogue::facts::Fact;
 use crate::catalogue::refusal::FailureKind;
@@ -27,12 +27,10 @@ pub struct Term {
 }
 
 impl Term {
-    pub fn parse(text: &str) -> Result<Self, String> {
-        let (key, wanted) = text
-            .split_once('=')
-            .filter(|(key, _)| !key.is_empty())
-            .ok_or("write it as KEY=VALUE, such as os=macos-15")?;
-        Ok(Self {
+    pub fn parse(text: &str) -> Option<Self> {
+        let is_key = |key: &str| !key.is_empty() && !key.contains([' ', '(']);
+        let (key, wanted) = text.split_once('=').filter(|(key, _)| is_key(key))?;
+        Some(Self {
             key: key.to_owned(),
             wanted: wanted.to_owned(),
         })

@@ -1,2 +1,0 @@
-      - run: cargo build --all-targets
-      - run: cargo test

@@ -1,2 +1,0 @@
-      - recipe: compiler
-      - run: make -j"${{ host.cores }}"

@@ -1,1 +1,0 @@
-      - run: echo "Replace this step with your build for ${{ target.os }} on ${{ target.arch }}."
