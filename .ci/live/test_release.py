@@ -19,7 +19,8 @@ OFFLINE = {"NO_PROXY": "127.0.0.1", "no_proxy": "127.0.0.1", "PIP_NO_INDEX": "1"
 def release() -> Path:
     """A copy of this project as the release workflow tags it, with its files in `dist`."""
     copy = shutil.copytree(published_copy(), shared_folder() / "release")
-    run("maturin", "build", "--release", "--out", "dist", cwd=copy, env=QUICK_BUILD)
+    # maturin asks Cargo about the dependencies of every system, which a build never downloads.
+    run("maturin", "build", "--release", "--out", "dist", cwd=copy, env=QUICK_BUILD | {"CARGO_NET_OFFLINE": "false"})
     run("bash", "-ec", f"unzip -j dist/*.whl '*/scripts/matrixgen' && tar -czf dist/{ARCHIVE} matrixgen && rm matrixgen", cwd=copy)
     run("tools/release/record", "dist", URL, cwd=copy)
     return copy
