@@ -13,15 +13,15 @@ use crate::syntax::tree::{Node, has_expression};
 /// A record of `containers.txt`, which explains the fields.
 #[derive(Debug, Deserialize)]
 pub struct StockContainer {
-    pub names: String,
-    pub tags: String,
-    pub image: String,
+    pub names: &'static str,
+    pub tags: &'static str,
+    pub image: &'static str,
     pub brings: Option<Brought>,
     pub bare: bool,
     pub git: bool,
     pub picked: bool,
-    archs: String,
-    pub evidence: String,
+    archs: &'static str,
+    pub evidence: &'static str,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]

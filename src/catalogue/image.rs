@@ -11,14 +11,14 @@ use crate::expr::is_below;
 /// A record of `images.txt`, which explains the fields.
 #[derive(Debug, Deserialize)]
 pub struct Image {
-    pub name: String,
+    pub name: &'static str,
     pub manager: Installer,
-    pub glibc: String,
+    pub glibc: &'static str,
     pub libstdcxx: Option<u64>,
     pub hosted: Option<u64>,
-    cmake: String,
-    pub suite: String,
-    pub nvidia: String,
+    cmake: &'static str,
+    pub suite: &'static str,
+    pub nvidia: &'static str,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]

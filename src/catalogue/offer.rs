@@ -16,13 +16,13 @@ use super::table::{fits, records};
 /// A record of `compilers.txt`, which explains the fields.
 #[derive(Debug, Deserialize)]
 pub struct Shelf {
-    pub images: String,
-    pub sdk: String,
+    pub images: &'static str,
+    pub sdk: &'static str,
     pub family: Family,
-    pub source: String,
-    pub targets: String,
-    pub versions: String,
-    pub evidence: String,
+    pub source: &'static str,
+    pub targets: &'static str,
+    pub versions: &'static str,
+    pub evidence: &'static str,
 }
 
 /// A record of `sources.txt`, which explains the fields and their placeholders.

@@ -14,11 +14,11 @@ use super::visual_studio::VisualStudio;
 /// A record of `preinstalled.txt`, which explains the fields.
 #[derive(Debug, Deserialize)]
 pub struct Preinstalled {
-    pub image: String,
-    gcc: String,
-    clang: String,
-    pub cmake: String,
-    pub xcode: String,
+    pub image: &'static str,
+    gcc: &'static str,
+    clang: &'static str,
+    pub cmake: &'static str,
+    pub xcode: &'static str,
 }
 
 pub static PREINSTALLED: LazyLock<Vec<Preinstalled>> =
@@ -56,10 +56,13 @@ pub fn native_offers(machine: &Machine, family: Family) -> impl Iterator<Item = 
 
 /// `None` where the catalogue does not know the machine's releases of that family.
 pub fn availability(machine: &Machine, compiler: &Request) -> Option<Availability> {
-    let series = compiler.series();
-    if Preinstalled::on(machine)
-        .is_some_and(|there| lists(there.releases(compiler.family), &series))
-    {
+    let is_listed = |there: &Preinstalled| {
+        compiler
+            .version
+            .as_ref()
+            .is_some_and(|release| lists(there.releases(compiler.family), release))
+    };
+    if Preinstalled::on(machine).is_some_and(is_listed) {
         return Some(Availability::OnPath);
     }
     let mut best = None;

@@ -26,18 +26,18 @@ pub enum Status {
 /// A record of `runners.txt`, which explains the fields.
 #[derive(Deserialize)]
 pub struct HostedRunner {
-    label: String,
+    label: &'static str,
     os: Os,
-    version: String,
-    arch: String,
-    image: String,
+    version: &'static str,
+    arch: &'static str,
+    image: &'static str,
     price: f64,
     status: Status,
     picked: bool,
-    end: String,
-    successor: String,
-    sibling: String,
-    pub evidence: String,
+    end: &'static str,
+    successor: &'static str,
+    sibling: &'static str,
+    pub evidence: &'static str,
 }
 
 pub static HOSTED: LazyLock<Vec<HostedRunner>> =
@@ -81,7 +81,7 @@ impl Runner {
             status: record.status,
             is_pickable: record.picked,
             price: Some(record.price),
-            ..Self::unknown(record.label.as_str().into())
+            ..Self::unknown(record.label.into())
         }
     }
 

@@ -9,16 +9,16 @@ use super::table::{lists, records};
 /// A record of `sanitizers.txt`, which explains the fields.
 #[derive(Debug, Deserialize)]
 pub struct Sanitizer {
-    pub name: String,
-    spellings: String,
-    excludes: String,
+    pub name: &'static str,
+    spellings: &'static str,
+    excludes: &'static str,
     pub recovers: bool,
-    pub families: String,
-    pub since: String,
-    pub systems: String,
-    pub archs: String,
+    pub families: &'static str,
+    pub since: &'static str,
+    pub systems: &'static str,
+    pub archs: &'static str,
     pub qemu: bool,
-    pub evidence: String,
+    pub evidence: &'static str,
 }
 
 pub static SANITIZERS: LazyLock<Vec<Sanitizer>> =

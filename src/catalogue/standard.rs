@@ -25,11 +25,11 @@ pub struct Standard {
 /// A record of `standards.txt`.
 #[derive(Deserialize)]
 pub struct Support {
-    pub families: String,
-    pub standard: String,
-    pub since: String,
-    pub flag: String,
-    pub evidence: String,
+    pub families: &'static str,
+    pub standard: &'static str,
+    pub since: &'static str,
+    pub flag: &'static str,
+    pub evidence: &'static str,
 }
 
 pub static SUPPORT: LazyLock<Vec<Support>> =

@@ -150,7 +150,8 @@ fn every_record_names_its_evidence() {
         .map(|entry| entry.unwrap().path())
         .filter(|path| !path.ends_with("evidence.txt"))
     {
-        for record in records::<BTreeMap<String, String>>(&std::fs::read_to_string(&path).unwrap())
+        for record in
+            records::<BTreeMap<String, String>>(std::fs::read_to_string(&path).unwrap().leak())
         {
             assert!(Evidence::named(&record["evidence"]).is_some(), "{record:?}");
         }

@@ -29,6 +29,7 @@ impl Arguments {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Write the workflows that changed, and remove those whose template is gone
     Generate {

@@ -59,7 +59,7 @@ pub fn run(
     }
     if format == LintFormat::Sarif {
         console.json(&log.write())?;
-    } else {
+    } else if outcome.is_ok() || findings > 0 {
         remarks
             .iter()
             .for_each(|remark| console.say(&format!("note: {remark}")));

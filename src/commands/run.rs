@@ -5,6 +5,7 @@ use std::rc::Rc;
 use crate::catalogue::lookup::Catalogue;
 use crate::catalogue::runner::Runner;
 use crate::catalogue::system::{Arch, Os};
+use crate::expr::Condition;
 use crate::ordered::{IndexMap, IndexSet};
 use crate::syntax::caseless::same_text;
 use crate::syntax::tree::{Entry, Map, Node, Value};
@@ -81,7 +82,20 @@ pub fn plan(
         });
         // The user has asked for this job, so no event or sample may skip it, and a skipped job must not pass for a green one.
         if id == &*target.job.id && !needs.is_empty() {
-            job.set(Entry::new("if", Node::new("${{ !failure() }}")));
+            let heeds_failures = target
+                .job
+                .keys
+                .get("if")
+                .and_then(|test| Condition::parse(test).ok())
+                .is_none_or(|test| test.tests_success());
+            job.set(Entry::new(
+                "if",
+                Node::new(if heeds_failures {
+                    "${{ !failure() }}"
+                } else {
+                    "${{ always() }}"
+                }),
+            ));
         }
         job.0.extend(
             (!needs.is_empty()).then(|| Entry::new("needs", Node::new(Value::list(needs)))),

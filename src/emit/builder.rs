@@ -124,6 +124,7 @@ pub fn build(
                 sources: resources.sources,
                 catalogue: resources.catalogue,
                 settings: &template.root,
+                is_template: true,
             },
             findings,
         ),

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::binding::{Binding, Place};
 use super::cache::Cache;
 use crate::diagnostic::error;
-use crate::expr::Scope;
+use crate::expr::{Condition, Scope};
 use crate::limits;
 use crate::syntax::tree::{Entry, Map, Node, Value};
 use crate::template::ids;
@@ -17,7 +17,15 @@ use crate::workflow::step::{RecipeName, Step};
 
 pub struct StepFolder<'a> {
     template: &'a TemplateStep,
+    /// The condition reads less of a cell than the whole step does, so it is the same for more of them.
+    conditions: Cache<Option<Rc<FoldedCondition>>>,
     cache: Cache<Option<Step>>,
+}
+
+struct FoldedCondition {
+    condition: Condition,
+    /// The value of the `if`, unless none is needed.
+    written: Option<Node>,
 }
 
 #[derive(Default)]
@@ -42,6 +50,7 @@ impl<'a> StepFolder<'a> {
         expressions.push(&template.condition.expr);
         Self {
             template,
+            conditions: Cache::new([&template.condition.expr]),
             cache: Cache::new(expressions),
         }
     }
@@ -55,7 +64,9 @@ impl<'a> StepFolder<'a> {
         faults: &mut Faults,
     ) -> Option<Step> {
         let template = self.template;
-        self.cache
+        let faults_before = faults.len();
+        let folded = self
+            .conditions
             .get_or_fold(binding.instance(), faults, |faults| {
                 let condition = binding.settled_condition(position).unwrap_or_else(|| {
                     let scope = AfterSteps {
@@ -65,29 +76,34 @@ impl<'a> StepFolder<'a> {
                     kept(template.condition.fold(&scope), faults)
                         .filter(|condition| !condition.became_false())
                 })?;
-                let written_condition =
-                    kept(condition_node(&condition, KeyRule::STEP_IF), faults).flatten();
-                let mut body = fold_after(
-                    &template.body,
-                    binding.scopes(Place::StepBody(position)),
-                    left_out,
-                    faults,
-                )?;
-                if let (Value::Map(keys), Some(written), Some(at)) = (
-                    &mut body.value,
-                    written_condition,
-                    template.condition_position,
-                ) {
-                    let entries = &mut Rc::make_mut(keys).0;
-                    entries.insert(at.min(entries.len()), Entry::new("if", written));
-                }
-                if let (Value::Map(keys), Some(RecipeName::BuiltIn(_))) =
-                    (&mut body.value, &template.recipe)
-                {
-                    drop_empty_variables(Rc::make_mut(keys));
-                }
-                Some(Step::new(body, condition, template.recipe.clone()))
-            })
+                let written = kept(condition_node(&condition, KeyRule::STEP_IF), faults).flatten();
+                Some(Rc::new(FoldedCondition { condition, written }))
+            })?;
+        // A step with a mistake in its condition must not be kept for other cells.
+        let instance = binding.instance().filter(|_| faults.len() == faults_before);
+        self.cache.get_or_fold(instance, faults, |faults| {
+            let (condition, written_condition) = (folded.condition.clone(), folded.written.clone());
+            let mut body = fold_after(
+                &template.body,
+                binding.scopes(Place::StepBody(position)),
+                left_out,
+                faults,
+            )?;
+            if let (Value::Map(keys), Some(written), Some(at)) = (
+                &mut body.value,
+                written_condition,
+                template.condition_position,
+            ) {
+                let entries = &mut Rc::make_mut(keys).0;
+                entries.insert(at.min(entries.len()), Entry::new("if", written));
+            }
+            if let (Value::Map(keys), Some(RecipeName::BuiltIn(_))) =
+                (&mut body.value, &template.recipe)
+            {
+                drop_empty_variables(Rc::make_mut(keys));
+            }
+            Some(Step::new(body, condition, template.recipe.clone()))
+        })
     }
 }
 

@@ -1,19 +1,30 @@
-//! `# matrixgen: allow NAME`, which turns a rule off for one line.
+//! `# matrixgen: allow NAME`, which turns a rule off for one line and those indented under it.
 
 use crate::syntax::source::{Edit, Source, Sources, Span};
 
-/// Whether the comment is on the line where the span starts, or among the comments right above it.
+/// Whether the comment is on the line where the span starts, on a line that this one is indented under, or among the
+/// comments right above either.
 pub fn is_allowed(rule: &str, span: Span, sources: &Sources) -> bool {
     let Some(source) = sources.get(span.file()) else {
         return false;
     };
-    let start = source.line_start(span.start());
-    let line = &source.text[start..source.line_end(span.start())];
-    let above = source.text[..start]
-        .lines()
-        .rev()
-        .take_while(|line| line.trim_start().starts_with('#'));
-    above.chain([line]).any(|line| names(line, rule))
+    let (mut depth, mut is_above_owner) = (usize::MAX, false);
+    for line in source.text[..source.line_end(span.start())].lines().rev() {
+        let code = line.trim_start();
+        if !code.starts_with('#') {
+            // A list's items may stand at the indent of their key.
+            let line_depth = 2 * (line.len() - code.len()) + usize::from(code.starts_with("- "));
+            is_above_owner = !code.is_empty() && line_depth < depth;
+            depth = if is_above_owner { line_depth } else { depth };
+        }
+        if is_above_owner && names(line, rule) {
+            return true;
+        }
+        if depth == 0 && !is_above_owner {
+            break;
+        }
+    }
+    false
 }
 
 /// After the names a comment may go on with a reason.

@@ -6,11 +6,24 @@ use super::reading::{StepReading, is_harmless};
 use super::script::Command;
 use super::subject::Subject;
 use crate::syntax::source::Span;
+use crate::syntax::tree::Node;
+
+/// With one of these in its target, `make` may compile nothing.
+const CHORES: [&str; 8] = [
+    "--version",
+    "clean",
+    "doc",
+    "format",
+    "fmt",
+    "lint",
+    "style",
+    "tidy",
+];
 
 #[derive(Clone, Copy)]
 pub struct Invocation<'a> {
     subject: &'a Subject<'a>,
-    step_position: usize,
+    pub step_position: usize,
     command_position: usize,
     pub reading: &'a StepReading,
     pub command: &'a Command,
@@ -42,8 +55,22 @@ pub fn invocations<'a>(subject: &'a Subject<'a>) -> Vec<Invocation<'a>> {
             .sum(),
     );
     let mut sees_only_the_image = true;
+    let default_shell = [subject.job.keys, subject.surroundings.settings]
+        .into_iter()
+        .find_map(|owner| owner.get("defaults")?.get("run")?.get("shell"));
     for (step_position, reading) in subject.steps.iter().enumerate() {
         sees_only_the_image &= !reading.may_bring_tools;
+        if !reading.commands.is_empty()
+            && !reading
+                .step
+                .node
+                .get("shell")
+                .or(default_shell)
+                .is_none_or(is_usual_shell)
+        {
+            sees_only_the_image = false;
+            continue;
+        }
         for (command_position, command) in reading.commands.iter().enumerate() {
             all.push(Invocation {
                 subject,
@@ -57,6 +84,14 @@ pub fn invocations<'a>(subject: &'a Subject<'a>) -> Vec<Invocation<'a>> {
         }
     }
     all
+}
+
+/// Any other may be another language, or run the script on another system.
+fn is_usual_shell(shell: &Node) -> bool {
+    matches!(
+        shell.to_text().split(' ').next(),
+        Some("" | "bash" | "sh" | "zsh" | "pwsh" | "powershell" | "cmd")
+    )
 }
 
 impl<'a> Invocation<'a> {
@@ -86,7 +121,11 @@ impl<'a> Invocation<'a> {
         };
         match self.command.program() {
             "cmake" => !starts_with_any(&["--build", "--install", "--version", "-E", "-P"]),
-            "make" => !starts_with_any(&["--version", "clean"]),
+            "make" => !self.command.arguments().iter().any(|word| {
+                CHORES
+                    .iter()
+                    .any(|chore| word.contains(chore) && !word.contains('='))
+            }),
             "meson" => starts_with_any(&["setup"]),
             program => program.ends_with("/configure"),
         }

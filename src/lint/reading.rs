@@ -76,10 +76,8 @@ impl StepReading {
     fn new(step: &Step) -> Self {
         let script = step.script().and_then(|script| script.as_str());
         let is_built_in = matches!(step.recipe, Some(RecipeName::BuiltIn(_)));
-        let shell = step.node.get("shell").map(|shell| shell.to_text());
-        let is_other_language =
-            shell.is_some_and(|shell| fits("python*,node*,perl*,ruby*,Rscript*,julia*", &shell));
-        let readable = script.filter(|_| !is_built_in && !is_other_language);
+
+        let readable = script.filter(|_| !is_built_in);
         let may_bring_tools = match readable {
             Some(script) => SIGNS_OF_OWN_TOOLS.iter().any(|sign| script.contains(sign)),
             None => {

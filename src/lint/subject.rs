@@ -23,6 +23,7 @@ pub struct Surroundings<'a> {
     pub catalogue: &'a Catalogue,
     /// The workflow's top-level keys.
     pub settings: &'a Map,
+    pub is_template: bool,
 }
 
 /// One job for one cell, with all filled in that the cell decides.

@@ -22,8 +22,8 @@ pub struct Workflow {
     pub aging_runners: AgingRunners,
 }
 
-/// Where each runner that is not live is named. `import` and `upgrade` work from this.
-pub type AgingRunners = IndexMap<Span, Rc<Runner>>;
+/// The runners that are not live, by where each is named and its label. `import` and `upgrade` work from this.
+pub type AgingRunners = IndexMap<(Span, Rc<str>), Rc<Runner>>;
 
 /// A cell for which a job's `if` is false.
 pub struct LeftOut {

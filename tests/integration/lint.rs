@@ -102,6 +102,14 @@ fn finds_a_mistake_however_it_is_written() {
             "runs-on: macos-15\nsteps: [run: cmake -D CMAKE_C_COMPILER:FILEPATH=gcc-11 .]",
         ),
         (
+            "missing-compiler",
+            "runs-on: ubuntu-24.04\nsteps: [run: apt install gcc-11, run: make CC=gcc-11 CXX=g++-11]",
+        ),
+        (
+            "artifact-name",
+            "runs-on: own\nsteps: [{uses: actions/upload-artifact@v7, with: {name: 'a-${{github.ref}}'}}]",
+        ),
+        (
             "missing-xcode",
             "runs-on: macos-26\nenv: {DEVELOPER_DIR: /Applications/Xcode_16.4.app/Contents/Developer}\nsteps: [run: xcodebuild]",
         ),
@@ -168,6 +176,8 @@ fn stays_silent_when_it_is_not_sure() {
         "- {run: 'export CXX=g++-13; make', env: {CXX: g++-7}}".to_owned(),
         "- run: /opt/gcc/bin/g++-7 -std=c++26 a.cpp".to_owned(),
         "- run: g++-12 -std=c++2b a.cpp".to_owned(),
+        "- {run: make format-check, env: {CXX: g++-7}}".to_owned(),
+        "- {run: make CXX=g++-7, shell: 'alpine.sh {0}'}".to_owned(),
         "- run: make ${{ matrix.flags || '-O2' }}".to_owned(),
     ];
     let on_ubuntu = on_ubuntu
@@ -198,6 +208,42 @@ fn stays_silent_when_it_is_not_sure() {
     let shared_steps = "jobs:\n  a: {runs-on: own, strategy: {matrix: {x: [1]}}, steps: &s [{if: matrix.x == 2, run: 'a ${{ matrix.y }}'}, run: b]}\n  \
         b: {runs-on: own, strategy: {matrix: {x: [2], y: [1]}}, steps: *s}";
     assert_eq!(findings(shared_steps), []);
+}
+
+#[test]
+fn a_comment_counts_on_what_holds_the_finding_and_nowhere_else() {
+    let workflow = one_job(
+        "runs-on: ubuntu-24.04\nstrategy:\n  matrix:\n    cxx:\n    - g++-12\n    - g++-7\nsteps:\n- run: ls\n- name: Install\n  run: |\n    ls\n    apt install ${{ matrix.cxx }}",
+    );
+    let lines: Vec<&str> = workflow.lines().collect();
+    let allows = |position: &usize| {
+        let mut edited = lines.clone();
+        let comment = format!(
+            "{}# matrixgen: allow missing-compiler",
+            " ".repeat(lines[*position].len() - lines[*position].trim_start().len())
+        );
+        edited.insert(*position, &comment);
+        findings(&edited.join("\n")).is_empty()
+    };
+    let allowing: Vec<&str> = (0..lines.len())
+        .filter(allows)
+        .map(|position| lines[position].trim())
+        .collect();
+    assert_eq!(
+        allowing,
+        [
+            "jobs:",
+            "t:",
+            "strategy:",
+            "matrix:",
+            "cxx:",
+            "- g++-7",
+            "steps:",
+            "- name: Install",
+            "run: |",
+            "apt install ${{ matrix.cxx }}"
+        ]
+    );
 }
 
 #[test]

@@ -308,6 +308,21 @@ fn a_job_stays_if_it_would_lose_a_tool_or_draw_a_finding() {
         ("ubuntu-22.04", "add-source jammy", "the job names `jammy`"),
         (
             "ubuntu-20.04",
+            "get repos/ubuntu2004/x",
+            "the job names `ubuntu2004`",
+        ),
+        (
+            "windows-2019",
+            "b2 toolset=msvc-14.0",
+            "has no toolset msvc-14.0",
+        ),
+        (
+            "macos-14",
+            "xcodebuild -destination name=iPhone,OS=17.2",
+            "simulator",
+        ),
+        (
+            "ubuntu-20.04",
             "sudo apt-get install -y g++-5",
             "has no package of gcc-5",
         ),
@@ -338,4 +353,40 @@ fn says_what_the_image_changes_and_which_coverage_is_lost() {
         &report,
         "so ubuntu-22.04 (glibc 2.35, gcc 11.4, clang 14.0) is no longer tested by: t (ubuntu-22.04)\n",
     );
+}
+
+#[test]
+fn a_label_that_is_put_together_stays_and_is_reported_as_staying() {
+    let project = Project::new(
+        "allow-retired = ['ubuntu-20.04']\nmatrix.m.axes.v = ['20.04', '22.04']",
+        &job("runs-on: ubuntu-${{ matrix.v }}\nsteps: [run: make]"),
+    );
+    let report = project.succeeds("upgrade");
+    assert_has(&report, "left ubuntu-20.04 alone: its label is computed");
+    assert_has(&report, "left ubuntu-22.04 alone: its label is computed");
+}
+
+#[test]
+fn a_download_keeps_its_artifact_and_a_stale_name_is_pointed_out() {
+    let upload =
+        job("steps: [{uses: actions/upload-artifact@v7, with: {name: 'app-${{ matrix.os }}'}}]");
+    for (wanted, expected) in [
+        (
+            "name: app-ubuntu-22.04",
+            "a job downloads `app-ubuntu-22.04`",
+        ),
+        ("pattern: app-*", "old release in their names: Ubuntu 22.04"),
+    ] {
+        let download = format!(
+            "  u:\n    name: Ubuntu 22.04\n    needs: t\n    runs-on: ubuntu-22.04\n    steps:\n      - uses: actions/download-artifact@v8\n        with:\n          {wanted}\n"
+        );
+        assert_has(
+            &Project::new(
+                "matrix.m.axes.os = ['ubuntu-22.04']",
+                &(upload.clone() + &download),
+            )
+            .succeeds("upgrade"),
+            expected,
+        );
+    }
 }

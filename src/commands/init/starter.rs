@@ -269,7 +269,7 @@ let option = format!("-DCMAKE_{}_STANDARD=", if is_c { "C" } else { "CXX" });
                 let profile = if self.is_full { " --profile ${{ matrix.profile }}" } else { "" };
                 (format!("{build}- run: cargo build --all-targets{profile}\n"), Some(format!("run: cargo test{profile}\n")))
             }
-            BuildSystem::Make => ("- run: make -j\"${{ host.cores }}\"\n".to_owned(), None),
+            BuildSystem::Make => ("- run: make -j\"${{ host.cores }}\"\n".to_owned(), self.survey.test_target.map(|target| format!("run: make {target}\n"))),
             BuildSystem::Other => ("- run: echo \"Replace this step with your build for ${{ target.os }} on ${{ target.arch }}.\"\n".to_owned(), None),
         }
     }
@@ -277,6 +277,16 @@ let option = format!("-DCMAKE_{}_STANDARD=", if is_c { "C" } else { "CXX" });
     /// What the user has to see to, a line each.
     pub fn advice(&self) -> String {
         let mut advice = String::new();
+        match self.survey.system {
+            _ if self.survey.cuda == Cuda::Required => {}
+            BuildSystem::CMake if !self.survey.has_tests => {
+                advice += "  CMakeLists.txt enables no tests. Add some, or remove the step with `ctest`, which fails without any.\n"
+            }
+            BuildSystem::Make if self.survey.test_target.is_none() => {
+                advice += "  The Makefile has no target `test` or `check`, so the jobs only build. Add a step that tests.\n"
+            }
+            _ => {}
+        }
         if self.is_full && self.survey.fixes_standard {
             advice += "  CMakeLists.txt fixes the standard, so the matrix has only that one. To test others, use `target_compile_features` and a range.\n";
         }

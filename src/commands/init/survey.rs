@@ -35,6 +35,10 @@ pub struct Survey {
     /// The CMake option that turns optional CUDA on.
     pub cuda_option: Option<String>,
     pub uses_opencl: bool,
+    /// For CMake, whether it may have tests.
+    pub has_tests: bool,
+    /// The Makefile's target that runs them.
+    pub test_target: Option<&'static str>,
     pub rust_version: Option<String>,
 }
 
@@ -89,6 +93,8 @@ pub fn survey(files: &dyn Files) -> Survey {
         cuda: Cuda::Unused,
         cuda_option: None,
         uses_opencl: false,
+        has_tests: false,
+        test_target: None,
         rust_version: None,
     };
     match system {
@@ -148,6 +154,8 @@ impl Survey {
         {
             self.language = Language::C;
         }
+        self.has_tests = named(&["enable_testing", "add_test"]).next().is_some()
+            || named(&["include"]).any(|call| call.has("ctest"));
         let lookups = || named(&["find_package", "dependency"]);
         self.uses_opencl = lookups().any(|call| call.has("opencl") || call.has("openclheaders"));
 
@@ -213,6 +221,16 @@ impl Survey {
             Cuda::Unused
         };
         self.uses_opencl = has(&["OpenCL"]);
+        let is_target = |name: &&str| {
+            code.lines().any(|line| {
+                line.split_once(':').is_some_and(|(targets, rest)| {
+                    !line.starts_with('\t')
+                        && !rest.starts_with('=')
+                        && targets.split(' ').any(|target| target == *name)
+                })
+            })
+        };
+        self.test_target = ["test", "check"].into_iter().find(is_target);
         self.standard = words(code)
             .find_map(|word| Standard::parse(word.split_once("-std=")?.1))
             .filter(|standard| standard.language == self.language);

@@ -127,6 +127,7 @@ pub fn lint_file(
             sources,
             catalogue,
             settings: &workflow.settings,
+            is_template: false,
         },
         findings,
     );

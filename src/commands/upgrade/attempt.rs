@@ -37,8 +37,8 @@ pub fn attempt(
         .iter()
         .flat_map(|workflow| &workflow.aging_runners);
     let spans: FxHashSet<Span> = labels
-        .filter(|(span, runner)| release.has(runner) && !protected.contains(span))
-        .map(|(span, _)| *span)
+        .filter(|((span, _), runner)| release.has(runner) && !protected.contains(span))
+        .map(|((span, _), _)| *span)
         .collect();
     let forecast = cells::forecast(
         release,
@@ -108,6 +108,7 @@ pub fn attempt(
 
     let mut notes = forecast.notes;
     notes.extend(merges(before, exceptions, &pairing));
+    notes.extend(stale_names(exceptions, &pairing, &new_checks));
     for mention in behaviour::mentions(release, &after.project, &after.rendered.workflows) {
         if mention
             .job
@@ -204,6 +205,31 @@ fn repaired(
         }
     }
     trial
+}
+
+/// Checks such as `Ubuntu 20.04`, which would now claim a system that they do not test.
+fn stale_names(exceptions: &Exceptions, pairing: &Pairing, new_checks: &[Check]) -> Option<String> {
+    let is_stale = |position: usize| {
+        let (old, new) = (
+            exceptions.placings[position].runner.as_ref()?,
+            &new_checks[pairing.successors[position]?],
+        );
+        // The number of a macOS release is as likely to be a compiler's.
+        let release = if old.version.len() > 2 {
+            old.version
+        } else {
+            &old.label
+        };
+        (new.single.check_name.contains(release) && new.single.keys.get("container").is_none())
+            .then_some(new)
+    };
+    let stale: Vec<&Check> = exceptions.movers().filter_map(is_stale).collect();
+    (!stale.is_empty()).then(|| {
+        format!(
+            "these still have the old release in their names: {}",
+            consequences::named(&stale)
+        )
+    })
 }
 
 /// A line for each runner whose checks became ones that others became too.

@@ -8,6 +8,9 @@ use super::new_findings::FindingsByCell;
 use super::pairing::Pairing;
 use super::release::Release;
 use super::renaming::Renaming;
+use crate::catalogue::table::fits;
+use crate::lint::reading::action_name;
+use crate::ordered::IndexSet;
 use crate::project::load::Project;
 use crate::project::render::Trial;
 use crate::syntax::source::Span;
@@ -28,7 +31,8 @@ pub fn objections(
         let place = before
             .project
             .sources
-            .location(span)
+            .text_at(span)
+            .and_then(|_| before.project.sources.location(span))
             .map_or(String::new(), |place| format!(" at {place}"));
         format!(
             "`{}` would {change}{place}; change that by hand",
@@ -57,6 +61,11 @@ pub fn objections(
     let renaming = Renaming::of(release, &pairs);
     let [earlier_findings, findings] =
         [before, after].map(|side| FindingsByCell::of(&side.rendered.findings));
+
+    let downloads: IndexSet<String> = new_checks
+        .iter()
+        .flat_map(|check| artifacts(check, "actions/download-artifact"))
+        .collect();
 
     let complaint = |position: usize, old: &Check| -> Option<String> {
         let Some(new) = successor(position) else {
@@ -88,9 +97,11 @@ pub fn objections(
         }
         match changed_part(&renaming, old, new, moves) {
             Some(span) => Some(reason(old, "do something else", span)),
-            None => findings
-                .added(new, &earlier_findings, old)
-                .map(|finding| finding.title().to_owned()),
+            None => orphaned_download(old, new, &downloads).or_else(|| {
+                findings
+                    .added(new, &earlier_findings, old)
+                    .map(|finding| format!("after the move, {}", finding.title()))
+            }),
         }
     };
     let mut objections: Vec<Objection> = old_checks
@@ -117,6 +128,41 @@ pub fn objections(
         objections.extend(exceptions.object(shares_cause, &reason));
     }
     objections
+}
+
+/// The names and patterns that the check gives to an action.
+fn artifacts<'a>(check: &'a Check, action: &'a str) -> impl Iterator<Item = String> {
+    let steps = check
+        .single
+        .steps
+        .iter()
+        .filter(move |step| action_name(step).eq_ignore_ascii_case(action));
+    steps.filter_map(|step| {
+        Some(
+            step.input("name")
+                .or(step.input("pattern"))?
+                .to_text()
+                .into_owned(),
+        )
+    })
+}
+
+/// An artifact may have the label in its name, while the job that downloads it has that name written out.
+fn orphaned_download(old: &Check, new: &Check, downloads: &IndexSet<String>) -> Option<String> {
+    if downloads.is_empty() {
+        return None;
+    }
+    let mut renamed =
+        artifacts(old, "actions/upload-artifact").zip(artifacts(new, "actions/upload-artifact"));
+    let (name, _) = renamed.find(|(was, now)| {
+        was != now
+            && downloads
+                .iter()
+                .any(|wanted| fits(wanted, was) && !fits(wanted, now))
+    })?;
+    Some(format!(
+        "a job downloads `{name}`, and that artifact would get another name; change both by hand"
+    ))
 }
 
 fn changed_part(renaming: &Renaming, old: &Check, new: &Check, moves: bool) -> Option<Span> {
@@ -155,7 +201,14 @@ fn changed_part(renaming: &Renaming, old: &Check, new: &Check, moves: bool) -> O
     let (before, after) = (compared_steps(old), compared_steps(new));
     let position =
         (0..before.len().max(after.len())).find(|&at| !are_alike(before.get(at), after.get(at)))?;
-    Some(before.get(position).map_or(old.job.span, |step| step.span))
+    // Where a step has appeared, the old one in its place is not to blame.
+    let is_added = after.len() > before.len();
+    let step = if is_added {
+        after.get(position)
+    } else {
+        before.get(position)
+    };
+    Some(step.map_or(old.job.span, |step| step.span))
 }
 
 /// The `compiler` recipe is meant to follow the runner, so all that counts of it is whether it runs always, at times or never.

@@ -23,19 +23,23 @@ fn tools(runner: &Rc<Runner>) -> [(&'static str, Option<String>); 7] {
                 .to_string(),
         )
     };
-    let known = |version: Option<&String>| version.filter(|version| !version.is_empty()).cloned();
+    let known = |version: Option<&str>| {
+        version
+            .filter(|version| !version.is_empty())
+            .map(str::to_owned)
+    };
     let there = Preinstalled::on(&machine);
     [
-        ("glibc", known(machine.image.map(|image| &image.glibc))),
+        ("glibc", known(machine.image.map(|image| image.glibc))),
         ("gcc", compiler(Family::Gcc)),
         ("clang", compiler(Family::Clang)),
         ("Apple clang", compiler(Family::AppleClang)),
-        ("Xcode", known(there.map(|there| &there.xcode))),
+        ("Xcode", known(there.map(|there| there.xcode))),
         (
             "Visual Studio",
             visual_studio(&machine).map(|release| release.year().to_owned()),
         ),
-        ("CMake", known(there.map(|there| &there.cmake))),
+        ("CMake", known(there.map(|there| there.cmake))),
     ]
 }
 

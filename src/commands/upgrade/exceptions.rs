@@ -63,11 +63,12 @@ impl<'a> Exceptions<'a> {
     pub fn none(release: &Release, checks: &'a [Check<'a>], catalogue: &Catalogue) -> Self {
         let placing = |check: &Check| {
             let is_label = |span: &Span| {
-                check
-                    .workflow
-                    .aging_runners
-                    .get(span)
-                    .is_some_and(|runner| release.has(runner))
+                release.0.iter().any(|runner| {
+                    check
+                        .workflow
+                        .aging_runners
+                        .contains_key(&(*span, runner.label.clone()))
+                })
             };
             let mut labels = Vec::new();
             for entry in check.values().into_iter().flat_map(|values| values.iter()) {
@@ -76,19 +77,18 @@ impl<'a> Exceptions<'a> {
                     .each_leaf(&mut |leaf| labels.extend(Some(leaf.span).filter(is_label)));
             }
             let is_in_cell = !labels.is_empty();
+            // One `runs-on` may give a different label for each cell.
+            let runner = catalogue.runners.selected_by(&check.single.runs_on);
+            let may_be_on_release = runner.is_none_or(|runner| release.has(runner));
             labels.extend(
                 check
                     .job
                     .runs_on()
                     .map(|runs_on| runs_on.span)
-                    .filter(is_label),
+                    .filter(|span| may_be_on_release && is_label(span)),
             );
             Placing {
-                runner: catalogue
-                    .runners
-                    .selected_by(&check.single.runs_on)
-                    .filter(|runner| release.has(runner))
-                    .cloned(),
+                runner: runner.filter(|_| may_be_on_release).cloned(),
                 labels,
                 is_in_cell,
             }

@@ -4,11 +4,15 @@
 
 use std::rc::Rc;
 
+use crate::catalogue::family::Family;
 use crate::catalogue::machine::Machine;
+use crate::catalogue::preinstalled::native_offers;
 use crate::catalogue::preinstalled::{Availability, availability, visual_studio};
 use crate::catalogue::request::Request;
 use crate::catalogue::runner::Runner;
+use crate::catalogue::system::Os;
 use crate::catalogue::table::fits;
+use crate::catalogue::visual_studio::VisualStudio;
 use crate::catalogue::xcode::Xcode;
 use crate::lint::reading::action_name;
 use crate::lint::script::{self, Command};
@@ -63,6 +67,15 @@ pub fn lost_tool(check: &Check, old: &Rc<Runner>, new: &Rc<Runner>) -> Option<Lo
             )
         });
     }
+    // These actions install the package of the version that they are given.
+    for step in written_steps(check) {
+        if let Some((family, version)) = action_name(step)
+            .strip_prefix("egor-tensin/setup-")
+            .zip(step.input("version"))
+        {
+            text += &format!("{family}-{}\n", version.to_text());
+        }
+    }
     let (before, after) = (Machine::new(old, None), Machine::new(new, None));
     let lacks = |tool: &str| Loss {
         reason: format!("`{}` has no {tool}", new.label),
@@ -89,13 +102,53 @@ pub fn lost_tool(check: &Check, old: &Rc<Runner>, new: &Rc<Runner>) -> Option<Lo
             !char.is_ascii_alphanumeric() && !matches!(char, '+' | '-' | '.' | '_')
         })
     };
-    let suite = before.image.map_or("", |image| &image.suite);
-    if !suite.is_empty()
-        && text.contains(suite)
-        && words().any(|word| word.split('-').any(|part| part == suite))
+    let has_toolset = |version: &str| {
+        native_offers(&after, Family::Msvc).any(|offer| offer.compiler.series() == version)
+    };
+    let is_lost_toolset = |word: &&str| {
+        let toolset = word
+            .strip_prefix("msvc-")
+            .or(Some(*word).filter(|word| word.starts_with("v14")));
+        toolset
+            .and_then(VisualStudio::meant_by)
+            .is_some_and(|(version, _)| !has_toolset(version))
+    };
+    if let Some(toolset) = words()
+        .filter(|_| new.os == Some(Os::Windows))
+        .find(is_lost_toolset)
+    {
+        return Some(lacks(&format!("toolset {toolset}")));
+    }
+    if new.os == Some(Os::Macos)
+        && text
+            .split("OS=")
+            .skip(1)
+            .any(|rest| rest.starts_with(|first: char| first.is_ascii_digit()))
+        && text.contains("-destination")
     {
         return Some(Loss {
-            reason: format!("the job names `{suite}`, the release of `{}`", old.label),
+            reason: format!(
+                "the job names the version of a simulator, and `{}` has others",
+                new.label
+            ),
+            is_installed: false,
+        });
+    }
+    // As package sources spell the release: `jammy`, `ubuntu2204` or `ubuntu22.04`.
+    let suite = before.image.map_or("", |image| image.suite);
+    let spellings = [
+        suite.to_owned(),
+        format!("ubuntu{}", old.version),
+        format!("ubuntu{}", old.version.replace('.', "")),
+    ];
+    let is_named = |spelling: &&String| {
+        !suite.is_empty()
+            && text.contains(*spelling)
+            && words().any(|word| word.split(['-', '_']).any(|part| part == *spelling))
+    };
+    if let Some(spelling) = spellings.iter().find(is_named) {
+        return Some(Loss {
+            reason: format!("the job names `{spelling}`, the release of `{}`", old.label),
             is_installed: false,
         });
     }

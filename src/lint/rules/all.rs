@@ -48,6 +48,7 @@ pub struct Memory {
     pub aging_runners: AgingRunners,
     cells: identical_cells::Seen,
     groups: shared_concurrency::Groups,
+    packages: missing_compiler::Verdicts,
     uploads: duplicate_artifact::Uploads,
 }
 
@@ -80,7 +81,13 @@ pub fn check_job(subject: &Subject, memory: &mut Memory, findings: &mut Findings
     if runner.status == Status::Retired {
         return;
     }
-    missing_compiler::check(subject, &commands, &compilers, findings);
+    missing_compiler::check(
+        subject,
+        &commands,
+        &compilers,
+        &mut memory.packages,
+        findings,
+    );
     missing_xcode::check(subject, &commands, findings);
     missing_generator::check(subject, &commands, findings);
     unsupported_flag::check(subject, &compilers, findings);

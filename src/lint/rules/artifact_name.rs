@@ -19,15 +19,20 @@ pub fn check(subject: &Subject, uploads: &[Upload], findings: &mut Findings) {
         span,
         ..
     } in uploads
-        .iter()
-        .filter(|upload| !has_expression(&upload.name))
     {
+        // These two always have a slash in them. What other expressions give is not known.
+        let has_slash = has_expression(name)
+            && ["${{ github.ref }}", "${{ github.repository }}"]
+                .iter()
+                .any(|read| name.contains(read));
         let finding = match name.bytes().find(|byte| {
             matches!(
                 byte,
                 b'"' | b':' | b'<' | b'>' | b'|' | b'*' | b'?' | b'\\' | b'/' | b'\r' | b'\n'
             )
         }) {
+            _ if has_slash => error("an artifact's name cannot have '/' in it"),
+            _ if has_expression(name) => continue,
             Some(byte) => error(format!(
                 "an artifact's name cannot have {:?} in it",
                 char::from(byte)

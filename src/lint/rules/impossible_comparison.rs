@@ -20,7 +20,7 @@ struct Test<'a> {
     wanted: &'a Value,
     /// `None` for `==`.
     search: Option<Function>,
-    /// Whether its failing is harmless by itself: it is negated, or another test for the same key stands beside it and holds.
+    /// Whether its failing is harmless by itself: it is negated, it picks between values, or another test for the same key stands beside it and holds.
     is_spare: bool,
 }
 
@@ -55,6 +55,15 @@ fn each_test<'a>(
     let is_spare = is_spare
         || match expr {
             Expr::Not(_) => true,
+            // `test && 'a' || 'b'` picks one of two values, and either may be the right one for every cell.
+            Expr::Chain(Logic::Or, operands)
+                if matches!(
+                    operands.last(),
+                    Some(Expr::Literal(Value::Text(_) | Value::Number(_)))
+                ) =>
+            {
+                true
+            }
             Expr::Chain(Logic::Or, operands) => operands
                 .iter()
                 .filter_map(Test::of)

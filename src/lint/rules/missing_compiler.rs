@@ -1,11 +1,17 @@
 //! A numbered compiler that the job installs or runs, and that its image does not have.
 
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use crate::catalogue::container::Container;
 use crate::catalogue::family::Family;
 use crate::catalogue::image::Installer;
 use crate::catalogue::machine::Machine;
 use crate::catalogue::offer::Offer;
 use crate::catalogue::preinstalled::{Availability, Preinstalled, availability, native_offers};
 use crate::catalogue::request::Request;
+use crate::catalogue::system::Os;
 use crate::diagnostic::{Diagnostic, Severity, error, warning};
 use crate::lint::compiler_use::CompilerUse;
 use crate::lint::finding::{Findings, Rule};
@@ -18,12 +24,37 @@ pub const RULE: Rule = Rule {
     summary: "The job installs or runs a compiler that its image does not have.",
 };
 
+/// What has been said of each package on each machine, since many cells ask the same.
+#[derive(Default)]
+pub struct Verdicts(FxHashMap<(Rc<str>, String, Family, Option<Rc<str>>), Option<Diagnostic>>);
+
+impl Verdicts {
+    fn on_package(&mut self, machine: &Machine, compiler: &Request) -> Option<Diagnostic> {
+        let container = machine.container.as_ref().map_or("", Container::reference);
+        let key = (
+            machine.runner.label.clone(),
+            container.to_owned(),
+            compiler.family,
+            compiler.version.clone(),
+        );
+        self.0
+            .entry(key)
+            .or_insert_with(|| lacking_package(machine, compiler))
+            .clone()
+    }
+}
+
 pub fn check(
     subject: &Subject,
     commands: &[Invocation],
     compilers: &[CompilerUse],
+    verdicts: &mut Verdicts,
     findings: &mut Findings,
 ) {
+    // There a compiler has no number in its name.
+    if subject.job.runner.and_then(|runner| runner.os) == Some(Os::Windows) {
+        return;
+    }
     for invocation in commands
         .iter()
         .filter(|invocation| invocation.is_sure() && invocation.sees_only_the_image)
@@ -38,7 +69,7 @@ pub fn check(
                 if let Some(compiler) = compiler_of_package(package)
                     && let Some(finding) = subject
                         .machine()
-                        .and_then(|machine| lacking_package(machine, &compiler))
+                        .and_then(|machine| verdicts.on_package(machine, &compiler))
                 {
                     // As far as its release, which is the part that a cell may supply.
                     let name = compiler
@@ -73,7 +104,7 @@ pub fn check(
         if let Some(named) = &used.named
             && let Some(finding) = subject
                 .machine()
-                .and_then(|machine| lacking_command(machine, &used.compiler, commands))
+                .and_then(|machine| lacking_command(machine, &used.compiler, &named.text, commands))
         {
             return findings.add(
                 &RULE,
@@ -124,18 +155,24 @@ fn lacking_package(machine: &Machine, compiler: &Request) -> Option<Diagnostic> 
 fn lacking_command(
     machine: &Machine,
     compiler: &Request,
+    command: &str,
     commands: &[Invocation],
 ) -> Option<Diagnostic> {
     let found = availability(machine, compiler).filter(|found| *found != Availability::OnPath)?;
     let series = compiler.series();
-    // Other packages of that release, and CUDA's, depend on the compiler.
+    // Other packages of that release, and CUDA's, depend on the compiler. But `gcc-N` does not bring `g++-N`.
+    let brings_it = |package: &str| {
+        (package.contains(&series)
+            && !(command.starts_with("g++") && package == format!("gcc-{series}")))
+            || package.contains("cuda")
+    };
     let may_install_it = |invocation: &Invocation| {
         let mut packages = invocation.apt_packages().into_iter().flatten();
         invocation.command.program() == "brew"
             || packages.any(|word| {
                 invocation
                     .word(word)
-                    .is_none_or(|given| given.text.contains(&series) || given.text.contains("cuda"))
+                    .is_none_or(|given| given.text.split_whitespace().any(brings_it))
             })
     };
     if commands.iter().any(may_install_it)
@@ -153,9 +190,9 @@ fn lacking_command(
         .filter(|releases| !releases.is_empty())?;
     // GitHub changes what its images come with from month to month, so this is never an error.
     let finding = warning(format!(
-        "{} does not come with {}, and the job does not install it",
+        "{} does not come with `{}`, and the job does not install it",
         described(machine),
-        compiler.short_name()
+        command
     ))
     .note(format!(
         "it comes with {} {}",

@@ -39,7 +39,7 @@ pub fn check(subject: &Subject, aging: &mut AgingRunners, findings: &mut Finding
         let span = named_at(&job.cell.values, label)
             .or(platform.map(|platform| platform.span))
             .unwrap_or(runs_on.span);
-        aging.insert(span, runner.clone());
+        aging.insert((span, label.clone()), runner.clone());
         if runner.status == Status::Retired
             && !runners.is_tolerated(runner)
             && *job.condition != Expr::literal(false)
@@ -51,7 +51,7 @@ pub fn check(subject: &Subject, aging: &mut AgingRunners, findings: &mut Finding
                 &RULE,
                 finding
                     .note("a job on it stays queued")
-                    .help(advice(runner)),
+                    .help(advice(runner, subject.surroundings.is_template)),
                 subject.occurrence(None),
             );
         }
@@ -63,14 +63,14 @@ pub fn deprecations(aging: &AgingRunners, runners: &Runners) -> impl Iterator<It
     let deprecated = aging
         .iter()
         .filter(|(_, runner)| runner.status == Status::Deprecated && !runners.is_tolerated(runner));
-    deprecated.map(|(&span, runner)| {
+    deprecated.map(|(&(span, _), runner)| {
         warning(format!(
             "runner `{}` is deprecated, and retires on {}",
             runner.label, runner.end
         ))
         .word(&runner.label)
         .at(span)
-        .help(advice(runner))
+        .help(advice(runner, true))
     })
 }
 
@@ -78,8 +78,14 @@ fn advice(
     Runner {
         label, successor, ..
     }: &Runner,
+    is_template: bool,
 ) -> String {
-    format!("use `{successor}` (`matrixgen upgrade` does), or list `{label}` in `allow-retired`")
+    match is_template {
+        true => format!(
+            "use `{successor}`, as `matrixgen upgrade` does where it can, or list `{label}` in `allow-retired`"
+        ),
+        false => format!("use `{successor}`"),
+    }
 }
 
 /// An expression such as `vars.BIG && 'a' || 'b'` may give either label.

@@ -47,11 +47,15 @@ pub fn check(subject: &Subject, commands: &[Invocation], findings: &mut Findings
             .all(|word| fits("-*,add,install,update,upgrade", word) || fits(WITHOUT_GIT, word)),
         program => fits(",echo,set,cat,uname", program),
     };
-    let earlier_commands = earlier.iter().map(|reading| reading.commands.len()).sum();
-    let is_known = earlier
+    let mut earlier_commands = commands
         .iter()
-        .all(|reading| !reading.may_bring_tools && reading.step.recipe.is_none());
-    if is_known && commands[..earlier_commands].iter().all(brings_no_git) {
+        .filter(|invocation| invocation.step_position < position);
+    let is_known = earlier.iter().all(|reading| {
+        !reading.may_bring_tools
+            && reading.step.recipe.is_none()
+            && reading.step.node.get("shell").is_none()
+    });
+    if is_known && earlier_commands.all(brings_no_git) {
         let finding = error(format!(
             "`{}` has no git to check out submodules with",
             container.reference()

@@ -15,7 +15,7 @@ pub const RULE: Rule = Rule {
 
 const INTEL: [&str; 5] = ["x86_64", "x86-64", "x64", "amd64", "intel"];
 /// In the name, they show that it is not for Intel alone.
-const OTHERS: [&str; 4] = ["arm", "aarch64", "universal", "cross"];
+const OTHERS: [&str; 6] = ["arm", "aarch64", "universal", "cross", "not ", "non-"];
 /// What these are given cannot change what was built.
 const PACKING_PROGRAMS: &str = "tar,zip,7z,cp,mv,mkdir,shasum,strip,chmod,brew";
 const PACKING_ACTIONS: &str = "actions/cache*,actions/upload-artifact,softprops/action-gh-release,Swatinem/rust-cache,hendrikmuhs/ccache-action";
@@ -75,6 +75,12 @@ pub fn check(subject: &Subject, commands: &[Invocation], findings: &mut Findings
         .flat_map(|key| [job.keys.get(key), subject.surroundings.settings.get(key)]);
     if commands.iter().any(builds)
         && commands.iter().all(is_native)
+        && commands.len()
+            == subject
+                .steps
+                .iter()
+                .map(|reading| reading.commands.len())
+                .sum::<usize>()
         && subject.steps.iter().all(leaves_it_alone)
         && !settings.flatten().any(|node| node_mentions(node, &INTEL))
     {
