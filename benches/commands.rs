@@ -120,7 +120,11 @@ fn run(root: &Path, program: &str, arguments: &str) {
         .stdout(Stdio::null())
         .stderr(Stdio::null())
         .status();
-    assert!(status.unwrap().success(), "{arguments}");
+    // `lint` exits with 1, since some of these cells repeat others.
+    assert!(
+        status.unwrap().code() <= Some(i32::from(arguments == "lint")),
+        "{arguments}"
+    );
 }
 
 /// A project that is ready for the command to have work to do.
@@ -240,6 +244,8 @@ fn main() {
         "check",
         "list",
         "explain std=20",
+        "explain w0.yml / build-macos-15-gcc-14-debug-static",
+        "lint",
         "diff",
         "adopt",
         "upgrade",
@@ -257,6 +263,7 @@ fn main() {
         .flat_map(|command| features.map(|feature| (feature, command)));
     let others = [
         ("native", "import"),
+        ("native", "lint"),
         ("plain", "init"),
         ("plain", "schema"),
         ("plain", "completions bash"),

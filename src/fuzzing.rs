@@ -153,7 +153,8 @@ mod tests {
     /// Each text is made of the parser's own words, since random bytes would seldom get past its start.
     #[test]
     fn the_parsers_take_any_mixture_of_their_words() {
-        let targets: [(fn(&str), &str, usize); 3] = [
+        type Target = fn(&str);
+        let targets: [(Target, &str, usize); 3] = [
             (
                 super::script,
                 "sudo |apt install |g++-|clang++-|7|$V|${|${{ |}}|}|\"|'|\\|\n|<<|E|(|)|$(|&&|if |fi|;|cmake |-G|-D|CXX=|-std=|é|#|>| |exit |xcode-select ",

@@ -74,7 +74,7 @@ impl StockContainer {
         // A minimal image has another package manager, and one that is only known at run time is not known at all.
         let is_usual = !tag.contains("minimal") && !has_expression(reference);
         let is_it = |stock: &&Self| {
-            fits(&stock.names, name) && starts.clone().any(|start| fits(&stock.tags, start))
+            fits(stock.names, name) && starts.clone().any(|start| fits(stock.tags, start))
         };
         CONTAINERS.iter().filter(|_| is_usual).find(is_it)
     }
@@ -82,7 +82,7 @@ impl StockContainer {
     /// As a cell would name it.
     pub fn reference(&self) -> String {
         let first = |field: &str| field.split(',').next().unwrap_or_default().to_owned();
-        format!("{}:{}", first(&self.names), first(&self.tags))
+        format!("{}:{}", first(self.names), first(self.tags))
     }
 }
 
@@ -122,7 +122,7 @@ impl Container {
     /// The one processor that the image is made for, if it is known to have no other.
     pub fn only_arch(&self) -> Option<&'static Arch> {
         let (name, _) = name_and_tag(self.reference());
-        match &*self.stock?.archs {
+        match self.stock?.archs {
             "*" => name
                 .match_indices('_')
                 .find_map(|(start, _)| Arch::named(&name[start + 1..])),

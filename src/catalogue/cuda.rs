@@ -339,8 +339,8 @@ fn installation(release: &CudaRelease, wanted: &str, machine: &Machine) -> Outco
     let system = release
         .repositories
         .split(',')
-        .find(|system| maker(system) == maker(&image.nvidia) && *system <= &*image.nvidia);
-    let Some(system) = system.filter(|_| !is_below(&release.glibc, &image.glibc)) else {
+        .find(|system| maker(system) == maker(image.nvidia) && *system <= &*image.nvidia);
+    let Some(system) = system.filter(|_| !is_below(&release.glibc, image.glibc)) else {
         let help = format!(
             "use `os = \"ubuntu\"` to have a system chosen, or a container such as `nvidia/cuda:{}-devel-*`",
             release.patch

@@ -203,10 +203,7 @@ impl Flags {
             }
             check_sanitizer(setup, sanitizer)?;
         }
-        let names: IndexSet<&str> = sanitizers
-            .iter()
-            .map(|sanitizer| &*sanitizer.name)
-            .collect();
+        let names: IndexSet<&str> = sanitizers.iter().map(|sanitizer| sanitizer.name).collect();
         let flag = format!("-fsanitize={}", Vec::from_iter(names).join(","));
         let has_cl_options = matches!(setup.family(), Family::Msvc | Family::ClangCl);
         let mut compile = vec![
@@ -249,11 +246,11 @@ fn lacking_standard(compiler: &Request, standard: Standard) -> Diagnostic {
     if let Some(first) = standard
         .support(compiler.family)
         .next()
-        .filter(|first| compiler.is_before(&first.since))
+        .filter(|first| compiler.is_before(first.since))
     {
         fault = fault.help(format!(
             "`{}` is the first that has",
-            Request::new(compiler.family, Some(&first.since)).short_name()
+            Request::new(compiler.family, Some(first.since)).short_name()
         ));
     }
     let all: Vec<Standard> = Standard::all(standard.language, false)
@@ -300,28 +297,28 @@ pub fn check_sanitizer(setup: Setup, sanitizer: &Sanitizer) -> Outcome<()> {
         || compiler.family == Family::Gcc
         || (target.name() == "x86" && target.host.name == "x86_64");
     let serves_target = |place: &&Sanitizer| {
-        lists(&place.systems, system)
+        lists(place.systems, system)
             && target
                 .archs
                 .iter()
-                .all(|arch| allows(&place.archs, &arch.name))
+                .all(|arch| allows(place.archs, &arch.name))
             && (place.qemu || !is_emulated)
     };
     let places: Vec<&Sanitizer> = sanitizer.places().filter(serves_target).collect();
     let of_family = places
         .iter()
-        .find(|place| has_runtime && lists(&place.families, compiler.family.name()));
+        .find(|place| has_runtime && lists(place.families, compiler.family.name()));
     let help = match of_family {
         _ if compiler.family == Family::Other => return Ok(()),
-        Some(place) if !compiler.is_before(&place.since) => return Ok(()),
+        Some(place) if !compiler.is_before(place.since) => return Ok(()),
         Some(place) => format!(
             "`{}` is the first that has",
-            Request::new(compiler.family, Some(&place.since)).short_name()
+            Request::new(compiler.family, Some(place.since)).short_name()
         ),
         None if system == "mingw"
             && sanitizer
                 .places()
-                .any(|place| lists(&place.systems, "llvm-mingw")) =>
+                .any(|place| lists(place.systems, "llvm-mingw")) =>
         {
             "on Windows, use `msystem = \"CLANG64\"` with `clang`".to_owned()
         }

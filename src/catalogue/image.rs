@@ -66,7 +66,7 @@ impl Image {
         if self.has_musl() {
             host.name == "x86_64"
         } else {
-            self.glibc.is_empty() || !is_below(&self.glibc, "2.28")
+            self.glibc.is_empty() || !is_below(self.glibc, "2.28")
         }
     }
 
@@ -77,6 +77,6 @@ impl Image {
     /// Before 3.21, CMake ignores the variable `CMAKE_TOOLCHAIN_FILE`. Before 3.20, `ctest --test-dir` finds no test
     /// and succeeds. See those releases' notes.
     pub fn has_old_cmake(&self) -> bool {
-        is_below(&self.cmake, "3.21")
+        is_below(self.cmake, "3.21")
     }
 }

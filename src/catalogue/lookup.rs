@@ -9,11 +9,10 @@ use super::declared::Declared;
 use super::platform::Resolution;
 use super::resolve::Resolver;
 use super::runners::Runners;
-use crate::config::Config;
-use crate::config::keys::{self, Key};
+use crate::config::{Config, keys};
 use crate::diagnostic::Diagnostics;
 use crate::syntax::source::Span;
-use crate::syntax::tree::{Map, Value};
+use crate::syntax::tree::{Entry, Map, Value};
 
 pub struct Catalogue {
     pub runners: Runners,
@@ -39,11 +38,15 @@ impl Catalogue {
     }
 
     pub fn resolve(&self, values: &Map) -> Rc<Resolution> {
-        let wish = |key: &Key| {
-            values.find(key.name).map(|node| Wish {
+        let wish = |entry: &Entry| {
+            let key = keys::CELL
+                .iter()
+                .chain(keys::TOOLCHAIN)
+                .find(|key| key.name.eq_ignore_ascii_case(&entry.key))?;
+            Some(Wish {
                 key: key.name,
-                value: node.value.clone(),
-                span: node.span,
+                value: entry.node.value.clone(),
+                span: entry.node.span,
             })
         };
         let mut resolved = self.resolved.borrow_mut();
@@ -52,13 +55,7 @@ impl Catalogue {
             declared: &self.declared,
             serial: resolved.len(),
         };
-        let known = resolved.entry(
-            keys::CELL
-                .iter()
-                .chain(keys::TOOLCHAIN)
-                .filter_map(wish)
-                .collect(),
-        );
+        let known = resolved.entry(values.iter().filter_map(wish).collect());
         known
             .or_insert_with(|| Rc::new(resolver.resolve(values)))
             .clone()

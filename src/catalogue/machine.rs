@@ -17,7 +17,7 @@ pub struct Machine {
 impl Machine {
     pub fn new(runner: &Rc<Runner>, container: Option<Container>) -> Self {
         let image = match &container {
-            Some(container) => container.stock.and_then(|stock| Image::named(&stock.image)),
+            Some(container) => container.stock.and_then(|stock| Image::named(stock.image)),
             None => Image::named(runner.image),
         };
         Self {
@@ -35,7 +35,7 @@ impl Machine {
     }
 
     pub fn image_name(&self) -> &'static str {
-        self.image.map_or("", |image| &image.name)
+        self.image.map_or("", |image| image.name)
     }
 
     /// Whether it is one of GitHub's full images, which have their default compilers and the usual tools.

@@ -69,14 +69,14 @@ pub struct Offer {
 
 impl Shelf {
     pub fn offers(&'static self) -> impl Iterator<Item = Offer> {
-        let source = PackageSource::of(&self.source, self.family);
+        let source = PackageSource::of(self.source, self.family);
         self.versions.split(',').map(move |version| {
             let compiler =
                 Request::new(self.family, Some(version).filter(|version| *version != "?"));
             Offer {
                 compiler,
                 source,
-                targets: &self.targets,
+                targets: self.targets,
             }
         })
     }
@@ -88,7 +88,7 @@ pub fn offers(image: &'static str, sdk: &'static str) -> impl Iterator<Item = Of
         /// Placing a cell asks about the same few images many times.
         static KNOWN: RefCell<FxHashMap<[&'static str; 2], Rc<[Offer]>>> = RefCell::default();
     }
-    let is_there = |shelf: &&Shelf| shelf.sdk == sdk && fits(&shelf.images, image);
+    let is_there = |shelf: &&Shelf| shelf.sdk == sdk && fits(shelf.images, image);
     let find = || {
         SHELVES
             .iter()

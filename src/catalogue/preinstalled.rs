@@ -42,8 +42,8 @@ impl Preinstalled {
     /// With commas between them. Empty where they are not known.
     pub fn releases(&self, family: Family) -> &str {
         match family {
-            Family::Gcc => &self.gcc,
-            Family::Clang => &self.clang,
+            Family::Gcc => self.gcc,
+            Family::Clang => self.clang,
             _ => "",
         }
     }

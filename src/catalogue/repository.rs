@@ -36,7 +36,7 @@ impl Repository {
             .is_some_and(|arch| arch.name == "arm64");
         let filled = |pattern: &str| {
             let text = pattern
-                .replace("{suite}", machine.image.map_or("", |image| &image.suite))
+                .replace("{suite}", machine.image.map_or("", |image| image.suite))
                 .replace("{v}", release)
                 .replace("{nvidia}", nvidia)
                 .replace("{nvidia-arch}", if is_arm { "sbsa" } else { "x86_64" })

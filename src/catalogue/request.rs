@@ -110,7 +110,14 @@ impl Request {
             (Family::Emscripten, _) => 3,
             _ => 1,
         };
-        version.split('.').take(parts).collect::<Vec<_>>().join(".")
+        let mut dots = version
+            .bytes()
+            .enumerate()
+            .filter(|(_, byte)| *byte == b'.');
+        version[..dots
+            .nth(parts - 1)
+            .map_or(version.len(), |(position, _)| position)]
+            .to_owned()
     }
 
     /// With all that is known of its version.

@@ -70,7 +70,7 @@ pub fn setup(machine: &Machine, order: &Order) -> Part<Map> {
     let Some(image) = machine.image.filter(|_| !is_there) else {
         return Ok(values);
     };
-    if image.suite.is_empty() || !lists(&release.suites, &image.suite) {
+    if image.suite.is_empty() || !lists(&release.suites, image.suite) {
         let fault = error(format!(
             "ROCm {} cannot be installed on `{}`",
             release.version,

@@ -72,12 +72,12 @@ impl Runner {
     pub fn hosted(record: &'static HostedRunner) -> Self {
         Self {
             os: Some(record.os),
-            arch: &record.arch,
-            version: &record.version,
-            image: &record.image,
-            end: &record.end,
-            successor: &record.successor,
-            sibling: &record.sibling,
+            arch: record.arch,
+            version: record.version,
+            image: record.image,
+            end: record.end,
+            successor: record.successor,
+            sibling: record.sibling,
             status: record.status,
             is_pickable: record.picked,
             price: Some(record.price),

@@ -30,19 +30,19 @@ impl Sanitizer {
         let name = Some(name.trim_end_matches("sanitizer")).filter(|name| !name.is_empty())?;
         SANITIZERS
             .iter()
-            .find(|sanitizer| sanitizer.name == name || lists(&sanitizer.spellings, name))
+            .find(|sanitizer| sanitizer.name == name || lists(sanitizer.spellings, name))
     }
 
     /// Without abbreviations of two letters, which are one letter away from too many words.
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        [&*self.name]
+        [self.name]
             .into_iter()
             .chain(self.spellings.split(','))
             .filter(|name| name.len() > 2)
     }
 
     pub fn excludes(&self, other: &Self) -> bool {
-        lists(&self.excludes, &other.name)
+        lists(self.excludes, other.name)
     }
 
     /// All its records.

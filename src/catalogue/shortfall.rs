@@ -162,7 +162,7 @@ pub fn not_offered(
         .find(in_container);
     ways.extend(container.map(|stock| {
         let starts_actions =
-            Image::named(&stock.image).is_none_or(|image| image.starts_node(target.host));
+            Image::named(stock.image).is_none_or(|image| image.starts_node(target.host));
         let caveat = if starts_actions {
             ""
         } else {

@@ -110,10 +110,23 @@ impl Standard {
         } else {
             family
         };
-        let name = self.name();
-        SUPPORT.iter().filter(move |support| {
-            support.standard == name && lists(&support.families, family.name())
-        })
+        static STANDARDS: LazyLock<Vec<Option<Standard>>> = LazyLock::new(|| {
+            SUPPORT
+                .iter()
+                .map(|support| Standard::parse(support.standard))
+                .collect()
+        });
+        let plain = Some(Self {
+            is_gnu: false,
+            ..self
+        });
+        let records = SUPPORT
+            .iter()
+            .zip(STANDARDS.iter())
+            .filter(move |(support, standard)| {
+                **standard == plain && lists(support.families, family.name())
+            });
+        records.map(|(support, _)| support)
     }
 
     /// `None` if the compiler lacks it.
@@ -121,7 +134,7 @@ impl Standard {
         let counts_as_newest = matches!(compiler.family, Family::Emscripten | Family::Other);
         let support = self
             .support(compiler.family)
-            .filter(|support| counts_as_newest || !compiler.is_before(&support.since))
+            .filter(|support| counts_as_newest || !compiler.is_before(support.since))
             .last()?;
         let has_dialects = support.flag.contains('*');
         (has_dialects || !self.is_gnu).then(|| {

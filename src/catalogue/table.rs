@@ -24,7 +24,7 @@ pub fn records<Record: Deserialize<'static>>(text: &'static str) -> Vec<Record> 
 
 fn split(line: &'static str, fields: &mut Vec<Field>) {
     fields.clear();
-    fields.extend(line.split('|').map(|field| Field(field.trim_ascii())));
+    fields.extend(parts(line, b'|').map(|field| Field(field.trim_ascii())));
 }
 
 /// Text, which becomes whatever type the record has for it. Where that is optional, empty text is `None`.
@@ -92,23 +92,36 @@ impl Deserializer<'static> for Field {
     }
 }
 
+/// As `str::split`, which takes longer to set its search up than to go through text this short.
+fn parts(text: &str, separator: u8) -> impl Iterator<Item = &str> {
+    let mut rest = Some(text);
+    std::iter::from_fn(move || {
+        let text = rest?;
+        let end = text.bytes().position(|byte| byte == separator);
+        rest = end.map(|end| &text[end + 1..]);
+        Some(&text[..end.unwrap_or(text.len())])
+    })
+}
+
 /// Whether a comma-separated field has the word, in any letter case.
 pub fn lists(field: &str, word: &str) -> bool {
-    field
-        .split(',')
-        .any(|listed| listed.eq_ignore_ascii_case(word))
+    parts(field, b',').any(|listed| listed.eq_ignore_ascii_case(word))
 }
 
 /// The same, where an entry may have one `*` that stands for anything.
 pub fn fits(field: &str, word: &str) -> bool {
-    field
-        .split(',')
-        .any(|pattern| match pattern.split_once('*') {
+    parts(field, b',').any(|pattern| {
+        match pattern
+            .bytes()
+            .position(|byte| byte == b'*')
+            .map(|star| (&pattern[..star], &pattern[star + 1..]))
+        {
             Some((start, end)) => word
                 .strip_prefix(start)
                 .is_some_and(|rest| rest.ends_with(end)),
             None => pattern.eq_ignore_ascii_case(word),
-        })
+        }
+    })
 }
 
 /// The same as `lists`, where an empty field stands for everything.

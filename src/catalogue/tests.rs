@@ -75,20 +75,20 @@ fn every_record_refers_to_what_exists() {
     let are_images = |field: &str| {
         field
             .split(',')
-            .all(|pattern| IMAGES.iter().any(|image| fits(pattern, &image.name)))
+            .all(|pattern| IMAGES.iter().any(|image| fits(pattern, image.name)))
     };
     for shelf in SHELVES.iter() {
         assert_eq!(
-            PackageSource::of(&shelf.source, shelf.family).name,
+            PackageSource::of(shelf.source, shelf.family).name,
             shelf.source,
             "{shelf:?}"
         );
         assert!(
-            are_images(&shelf.images) && are_archs(&shelf.targets),
+            are_images(shelf.images) && are_archs(shelf.targets),
             "{shelf:?}"
         );
         assert!(
-            shelf.sdk.is_empty() || Sdk::named(&shelf.sdk).is_some(),
+            shelf.sdk.is_empty() || Sdk::named(shelf.sdk).is_some(),
             "{shelf:?}"
         );
         for version in shelf.versions.split(',').filter(|version| *version != "?") {
@@ -106,7 +106,7 @@ fn every_record_refers_to_what_exists() {
     assert!(
         CONTAINERS
             .iter()
-            .all(|stock| Image::named(&stock.image).is_some())
+            .all(|stock| Image::named(stock.image).is_some())
     );
     assert!(
         MSYSTEMS
@@ -126,7 +126,7 @@ fn every_record_refers_to_what_exists() {
     assert!(
         SANITIZERS
             .iter()
-            .all(|sanitizer| are_archs(&sanitizer.archs) && are_families(&sanitizer.families))
+            .all(|sanitizer| are_archs(sanitizer.archs) && are_families(sanitizer.families))
     );
     assert!(
         CUDA_RELEASES
@@ -135,10 +135,10 @@ fn every_record_refers_to_what_exists() {
     );
     for support in SUPPORT.iter() {
         assert_eq!(
-            Standard::parse(&support.standard).unwrap().name(),
+            Standard::parse(support.standard).unwrap().name(),
             support.standard
         );
-        assert!(are_families(&support.families) && Version::parse(&support.since).is_some());
+        assert!(are_families(support.families) && Version::parse(support.since).is_some());
     }
 }
 

@@ -60,7 +60,16 @@ impl Console {
 
     /// One line on what was done.
     pub fn say(&self, line: &str) {
-        let _ = self.write(anstream::stdout(), &format!("{}\n", printable(line)));
+        self.say_all(&[line]);
+    }
+
+    /// In one write, as there may be thousands.
+    pub fn say_all(&self, lines: &[impl AsRef<str>]) {
+        let text: String = lines
+            .iter()
+            .map(|line| printable(line.as_ref()) + "\n")
+            .collect();
+        let _ = self.write(anstream::stdout(), &text);
     }
 
     fn written(&self, result: io::Result<()>) -> Finished {

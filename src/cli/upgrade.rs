@@ -31,6 +31,7 @@ pub fn run(session: &Session) -> Finished {
         say("no template uses a retired or deprecated runner".to_owned());
         return Ok(());
     }
+    let renamed = plan.renamed_checks();
     let Some(after) = plan.after else {
         plan.report.into_iter().for_each(say);
         return write_judged(session, before);
@@ -51,9 +52,13 @@ pub fn run(session: &Session) -> Finished {
 
     match version_changes {
         Some(report) => session.console.show(&report)?,
-        None => changed_names(&before.rendered, &after.rendered)
-            .into_iter()
-            .for_each(say),
+        None if renamed.is_empty() => {}
+        None => {
+            say(
+                "These check names change. Update branch protection if it requires one:".to_owned(),
+            );
+            session.console.say_all(&renamed);
+        }
     }
     drop(drifts);
     write_judged(session, after)
@@ -80,24 +85,6 @@ fn changes_on_disk(drifts: &[Drift], rendered: &Rendered) -> String {
         "the last `generate`",
         Medium::Terminal,
     )
-}
-
-fn changed_names(before: &Rendered, after: &Rendered) -> Vec<String> {
-    let [old, new] = [before, after]
-        .map(|side| inventory::checks(&side.workflows, &side.catalogue, Detail::NameAndRunner));
-    let changes = changes::compare(&old, &new);
-    if changes.vanished.is_empty() {
-        return Vec::new();
-    }
-    let mut lines =
-        vec!["These check names change. Update branch protection if it requires one:".to_owned()];
-    lines.extend(changes.vanished.iter().map(|name| format!("  - {name}")));
-    let appearing = changes
-        .added
-        .iter()
-        .chain(changes.renamed.iter().map(|(_, new)| new));
-    lines.extend(appearing.map(|check| format!("  + {}", check.single.check_name)));
-    lines
 }
 
 /// A runner that is left draws its warning or error, as it would in `generate`.

@@ -111,7 +111,7 @@ fn machines() -> impl Iterator<Item = Entry> {
             "os",
             &runner.label,
             &format!("{arch}{image}{ending}"),
-            &record.evidence,
+            record.evidence,
         )
     });
     let containers = CONTAINERS.iter().flat_map(|stock| {
@@ -119,7 +119,7 @@ fn machines() -> impl Iterator<Item = Entry> {
         stock
             .names
             .split(',')
-            .map(move |name| Entry::new("container", name, &place, &stock.evidence))
+            .map(move |name| Entry::new("container", name, &place, stock.evidence))
     });
     let archs = Arch::all().iter().map(|arch| {
         let place = if arch.debian.is_empty() {
@@ -168,7 +168,7 @@ fn compilers() -> impl Iterator<Item = Entry> {
             "compiler",
             offer.compiler.short_name(),
             &format!("{} ({}){sdk}", shelf.images, shelf.source),
-            &shelf.evidence,
+            shelf.evidence,
         )
     });
     let xcodes = XCODES.iter().map(|xcode| {
@@ -186,23 +186,23 @@ fn options() -> impl Iterator<Item = Entry> {
     let standards = SUPPORT.iter().map(move |support| {
         Entry::new(
             "std",
-            &support.standard,
-            &since(&support.families, &support.since),
-            &support.evidence,
+            support.standard,
+            &since(support.families, support.since),
+            support.evidence,
         )
     });
     let sanitizers = SANITIZERS.iter().map(move |sanitizer| {
         let place = format!(
             "{}; on {}; for {}",
-            since(&sanitizer.families, &sanitizer.since),
+            since(sanitizer.families, sanitizer.since),
             sanitizer.systems,
             sanitizer.archs
         );
         Entry::new(
             "sanitizer",
-            &sanitizer.name,
+            sanitizer.name,
             place.trim_end_matches("; for "),
-            &sanitizer.evidence,
+            sanitizer.evidence,
         )
     });
     standards.chain(sanitizers)

@@ -43,7 +43,7 @@ pub fn plan(
     site: &Site,
     catalogue: &Catalogue,
 ) -> Result<Plan, String> {
-    site.obstacle(target, catalogue).map_or(Ok(()), Err)?;
+    site.obstacle(target).map_or(Ok(()), Err)?;
     let mut remarks = Vec::new();
     let mut chosen: IndexMap<&str, Vec<&Check>> = IndexMap::default();
     let mut pending: Vec<&Rc<str>> = target.job.needs.iter().collect();
@@ -55,7 +55,7 @@ pub fn plan(
             .filter(|check| same_text(&check.job.id, id))
         {
             pending.extend(check.job.needs.iter().filter(|_| check.position == 0));
-            match site.obstacle(check, catalogue) {
+            match site.obstacle(check) {
                 Some(reason) => remarks.push(format!(
                     "leaving out `{}`, which it needs: {reason}",
                     check.single.check_name
@@ -118,7 +118,7 @@ pub fn plan(
     })];
     let mut labels: IndexMap<String, String> = IndexMap::default();
     for check in all() {
-        let image = site.image(runner(check, catalogue));
+        let image = site.image(runner(check));
         Node::new(check.single.runs_on.clone())
             .each_leaf(&mut |label| _ = labels.insert(label.to_text().into_owned(), image.clone()));
         labels.insert(UNKNOWN_LABEL.to_owned(), site.image(None));
@@ -128,7 +128,7 @@ pub fn plan(
             .iter()
             .map(|(label, image)| format!("--platform={label}={image}")),
     );
-    if let Some(arch) = runner(target, catalogue)
+    if let Some(arch) = runner(target)
         .and_then(|runner| runner.arch())
         .filter(|_| !site.runs_directly)
     {
@@ -144,7 +144,7 @@ pub fn plan(
     if !site.runs_directly && target.job.keys.get("container").is_none() {
         remarks.push(format!(
             "the image {} stands in for {}, and has fewer tools",
-            site.image(runner(target, catalogue)),
+            site.image(runner(target)),
             target.runner
         ));
     }
@@ -160,22 +160,19 @@ pub fn plan(
 /// For a job whose `runs-on` only GitHub can work out.
 const UNKNOWN_LABEL: &str = "unknown-runner";
 
-fn runner<'a>(check: &Check, catalogue: &'a Catalogue) -> Option<&'a Runner> {
-    catalogue
-        .runners
-        .selected_by(&check.single.runs_on)
-        .map(|runner| &**runner)
+fn runner<'a>(check: &'a Check) -> Option<&'a Runner> {
+    check.single.runner.as_deref()
 }
 
 impl Site {
-    fn obstacle(&self, check: &Check, catalogue: &Catalogue) -> Option<String> {
+    fn obstacle(&self, check: &Check) -> Option<String> {
         if check.job.called_workflow().is_some() {
             return Some("it calls another workflow; name a job of that one".to_owned());
         }
         if check.single.is_open_ended {
             return Some("GitHub works its matrix out during the run".to_owned());
         }
-        let runner = runner(check, catalogue);
+        let runner = runner(check);
         // The labels of a runner of the user's own often say what it is.
         let of_labels = || {
             Node::new(check.single.runs_on.clone())

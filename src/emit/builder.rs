@@ -363,11 +363,10 @@ impl<'a> Builder<'a> {
         let origin = Origin {
             id: job.id.clone(),
             matrix: job.strategy.matrix.map(|matrix| matrix.name.clone()),
-            cells: instances
-                .iter()
-                .filter(|_| job.strategy.matrix.is_some())
-                .map(cell)
-                .collect(),
+            cells: job
+                .strategy
+                .matrix
+                .map_or_else(Vec::new, |_| instances.iter().map(cell).collect()),
             takes_container: job.takes_container,
             reads_retired: job.condition.expr.reads_key(Context::Host, "retired"),
         };

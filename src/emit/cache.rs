@@ -15,8 +15,9 @@ pub struct Cache<T> {
     /// `None` if the result may differ for every instance.
     inputs: Option<Inputs>,
     results: FxHashMap<Vec<Value>, T>,
-    /// Kept so that a lookup allocates nothing.
+    /// That of the last instance. Most keys are the same as the one before, and then nothing is copied or hashed.
     key: Vec<Value>,
+    last_result: Option<T>,
 }
 
 /// All of an instance that some expressions can see.
@@ -52,25 +53,35 @@ impl Inputs {
         Some(self)
     }
 
-    /// `None` where the instance cannot be told from others by these.
-    fn write_key(&self, instance: &Instance, key: &mut Vec<Value>) -> Option<()> {
+    /// Says whether the key has changed. `None` where the instance cannot be told from others by these.
+    fn update_key(&self, instance: &Instance, key: &mut [Value]) -> Option<bool> {
         let cell = Some(&instance.cell).filter(|cell| !cell.has_expressions)?;
-        key.clear();
+        let serial = if self.platform {
+            Some(cell.resolution().as_ref().ok()?.serial)
+        } else {
+            None
+        };
+        let (mut parts, mut has_changed) = (key.iter_mut(), false);
+        let mut set = |value: &Value| {
+            if let Some(part) = parts.next().filter(|part| *part != value) {
+                (*part, has_changed) = (value.clone(), true);
+            }
+        };
         for name in &self.matrix_keys {
-            key.push(
-                cell.values
-                    .find(name)
-                    .map_or(Value::Null, |node| node.value.clone()),
-            );
+            set(cell.values.find(name).map_or(&Value::Null, |node| node));
         }
-        if self.platform {
-            key.push(cell.resolution().as_ref().ok()?.serial.into());
+        if let Some(serial) = serial {
+            set(&serial.into());
         }
         if self.runner_os {
             let os = instance.runner.as_ref().and_then(|runner| runner.os);
-            key.push(os.map_or(Value::Null, |os| (os as usize).into()));
+            set(&os.map_or(Value::Null, |os| (os as usize).into()));
         }
-        Some(())
+        Some(has_changed)
+    }
+
+    fn key_length(&self) -> usize {
+        self.matrix_keys.len() + usize::from(self.platform) + usize::from(self.runner_os)
     }
 }
 
@@ -82,9 +93,10 @@ impl<T: Clone> Cache<T> {
             expr.walk(&mut |part| inputs = inputs.take().and_then(|inputs| inputs.with(part)));
         }
         Self {
+            key: vec![Value::Null; inputs.as_ref().map_or(0, Inputs::key_length)],
             inputs,
             results: FxHashMap::default(),
-            key: Vec::new(),
+            last_result: None,
         }
     }
 
@@ -98,10 +110,13 @@ impl<T: Clone> Cache<T> {
         let Some((inputs, instance)) = self.inputs.as_ref().zip(instance) else {
             return fold(faults);
         };
-        if inputs.write_key(instance, &mut self.key).is_none() {
+        let Some(has_changed) = inputs.update_key(instance, &mut self.key) else {
             return fold(faults);
+        };
+        if has_changed || self.last_result.is_none() {
+            self.last_result = self.results.get(&self.key).cloned();
         }
-        if let Some(known) = self.results.get(&self.key) {
+        if let Some(known) = &self.last_result {
             return known.clone();
         }
         let earlier_faults = faults.len();

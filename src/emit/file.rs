@@ -37,7 +37,11 @@ pub fn render(
     if !is_whole || diagnostics.error_count() > errors {
         return None;
     }
-    let jobs: Vec<Job> = built.jobs.into_iter().flatten().collect();
+    let join = |mut all: Vec<Job>, more: Vec<Job>| {
+        all.extend(more);
+        all
+    };
+    let jobs = built.jobs.into_iter().reduce(join).unwrap_or_default();
     let start = Span::new(template.file, 0..0);
     if jobs.is_empty() {
         diagnostics.push(

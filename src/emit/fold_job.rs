@@ -71,8 +71,19 @@ impl<'a> JobFolder<'a> {
 
 /// The keys and the steps of a finished job.
 pub fn assemble(job: &TemplateJob, mut heading: Heading, body: FoldedBody) -> (Map, Vec<Step>) {
+    let headings = [
+        &heading.name,
+        &heading.needs,
+        &heading.condition,
+        &heading.strategy,
+    ]
+    .into_iter()
+    .flatten();
+    // With room for `steps`, and for nothing that is left out: there may be thousands of these.
+    let mut keys = Map(Vec::with_capacity(
+        body.fields.0.len() + headings.count() + 1,
+    ));
     let mut others = body.fields.0.into_iter().peekable();
-    let mut keys = Map(Vec::with_capacity(job.fields.len()));
     for (key, field) in &job.fields {
         let value = match field {
             Field::Name => heading.name.take(),

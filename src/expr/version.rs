@@ -12,12 +12,24 @@ pub struct Version(SmallVec<[u64; 3]>);
 
 impl Version {
     pub fn parse(text: &str) -> Option<Self> {
-        let number = |part: &str| part.parse().ok().filter(|_| !part.starts_with('+'));
-        text.trim()
-            .split('.')
-            .map(number)
-            .collect::<Option<_>>()
-            .map(Self)
+        let (mut parts, mut number) = (SmallVec::new(), None::<u64>);
+        for byte in text.trim().bytes() {
+            number = match byte {
+                b'0'..=b'9' => Some(
+                    number
+                        .unwrap_or(0)
+                        .checked_mul(10)?
+                        .checked_add(u64::from(byte - b'0'))?,
+                ),
+                b'.' => {
+                    parts.push(number?);
+                    None
+                }
+                _ => return None,
+            };
+        }
+        parts.push(number?);
+        Some(Self(parts))
     }
 
     pub fn major(&self) -> u64 {

@@ -2,9 +2,9 @@
 
 use super::invocation::{Given, Invocation, Variable, variable_read};
 use super::subject::Subject;
-use super::tool_names::compiler_command;
 use crate::catalogue::request::Request;
 use crate::catalogue::standard::Language;
+use crate::workflow::reading::tool_names::compiler_command;
 
 /// How builds are told of one language's compiler.
 pub struct Spellings {
@@ -31,15 +31,6 @@ const LANGUAGES: [Spellings; 2] = [
         cmake_flags: "CMAKE_C_FLAGS",
     },
 ];
-/// With one of these, CMake may take its compiler from a file.
-const CMAKE_FILES: [&str; 6] = [
-    "--preset",
-    "--toolchain",
-    "-DCMAKE_TOOLCHAIN_FILE",
-    "-C",
-    "-GXcode",
-    "Xcode",
-];
 
 pub struct CompilerUse<'a> {
     pub invocation: Invocation<'a>,
@@ -61,7 +52,7 @@ pub fn compiler_uses<'a>(
                 Variable::Known(given) => (
                     given
                         .text
-                        .split(' ')
+                        .split_ascii_whitespace()
                         .find(|word| !word.ends_with("ccache"))
                         .and_then(compiler_command),
                     Some(given),
@@ -90,26 +81,13 @@ pub fn compiler_uses<'a>(
                 .word(word)
                 .map_or(Variable::Unknown, Variable::Known),
         };
-        if !invocation.builds() {
+        if invocation.purpose.may_compile {
             add(written(invocation.command.program()), None);
-            continue;
         }
-        // A word that only the runner can fill in may name a compiler too.
-        let may_choose = |word: &'a String| {
-            let is_cmake_file = invocation.command.program() == "cmake"
-                && CMAKE_FILES.iter().any(|start| word.starts_with(start));
-            is_cmake_file
-                || word.starts_with("--native-file")
-                || word.starts_with("--cross-file")
-                || (word.starts_with('$')
-                    && !word.contains("WORKSPACE")
-                    && !word.contains("workspace"))
-        };
-        let heeds_variables = !invocation.command.arguments().iter().any(may_choose);
-        for spellings in &LANGUAGES {
+        for spellings in LANGUAGES.iter().filter(|_| invocation.purpose.builds) {
             match invocation.definition(spellings.cmake_variable) {
                 Some(value) => add(written(value), Some(spellings)),
-                None if heeds_variables => {
+                None if invocation.purpose.heeds_variables => {
                     add(invocation.variable(spellings.variable), Some(spellings))
                 }
                 None => {}

@@ -2,31 +2,21 @@
 
 use std::borrow::Cow;
 
-use super::reading::{StepReading, is_harmless};
-use super::script::Command;
+use super::reading::StepReading;
 use super::subject::Subject;
 use crate::syntax::source::Span;
 use crate::syntax::tree::Node;
-
-/// With one of these in its target, `make` may compile nothing.
-const CHORES: [&str; 8] = [
-    "--version",
-    "clean",
-    "doc",
-    "format",
-    "fmt",
-    "lint",
-    "style",
-    "tidy",
-];
+use crate::workflow::reading::purpose::Purpose;
+use crate::workflow::reading::script::Command;
 
 #[derive(Clone, Copy)]
 pub struct Invocation<'a> {
     subject: &'a Subject<'a>,
     pub step_position: usize,
     command_position: usize,
-    pub reading: &'a StepReading,
+    pub reading: &'a StepReading<'a>,
     pub command: &'a Command,
+    pub purpose: &'a Purpose,
     /// Whether nothing before it can have brought tools or packages that the image lacks.
     pub sees_only_the_image: bool,
 }
@@ -71,16 +61,17 @@ pub fn invocations<'a>(subject: &'a Subject<'a>) -> Vec<Invocation<'a>> {
             sees_only_the_image = false;
             continue;
         }
-        for (command_position, command) in reading.commands.iter().enumerate() {
+        for (command_position, (command, purpose)) in reading.commands.iter().enumerate() {
             all.push(Invocation {
                 subject,
                 step_position,
                 command_position,
                 reading,
                 command,
+                purpose,
                 sees_only_the_image,
             });
-            sees_only_the_image &= is_harmless(command);
+            sees_only_the_image &= purpose.is_harmless;
         }
     }
     all
@@ -105,35 +96,17 @@ impl<'a> Invocation<'a> {
 
     /// The packages that it asks apt for, as they are written.
     pub fn apt_packages(&self) -> Option<impl Iterator<Item = &'a String>> {
-        let arguments = matches!(self.command.program(), "apt" | "apt-get")
-            .then(|| self.command.arguments())?;
-        let packages = &arguments[arguments.iter().position(|word| word == "install")? + 1..];
+        let packages = &self.command.arguments()[self.purpose.apt_packages?..];
         Some(packages.iter().filter(|word| !word.starts_with('-')))
     }
 
-    /// Whether it is a build tool, which takes its compilers and flags from variables.
-    pub fn builds(&self) -> bool {
-        let starts_with_any = |starts: &[&str]| {
-            self.command
-                .arguments()
-                .first()
-                .is_some_and(|first| starts.iter().any(|start| first.starts_with(start)))
-        };
-        match self.command.program() {
-            "cmake" => !starts_with_any(&["--build", "--install", "--version", "-E", "-P"]),
-            "make" => !self.command.arguments().iter().any(|word| {
-                CHORES
-                    .iter()
-                    .any(|chore| word.contains(chore) && !word.contains('='))
-            }),
-            "meson" => starts_with_any(&["setup"]),
-            program => program.ends_with("/configure"),
-        }
-    }
-
-    /// The value of CMake's `-DNAME=VALUE`, with or without a type.
+    /// The value of CMake's `-DNAME=VALUE` for a compiler or its flags, with or without a type.
     pub fn definition(&self, name: &str) -> Option<&'a str> {
-        self.command.arguments().iter().rev().find_map(|word| {
+        let arguments = self
+            .purpose
+            .defines_toolchain
+            .then(|| self.command.arguments())?;
+        arguments.iter().rev().find_map(|word| {
             let rest = word.strip_prefix("-D").unwrap_or(word).strip_prefix(name)?;
             Some(
                 rest.split_once('=')
@@ -154,11 +127,14 @@ impl<'a> Invocation<'a> {
             }),
             false => Variable::Unknown,
         };
-        if self.reading.script().contains(name) {
+        if self.reading.assigns {
             if let Some(value) = self.command.setting(name) {
                 return self.word(value).map_or(Variable::Unknown, Variable::Known);
             }
-            let mut earlier = self.reading.commands[..self.command_position].iter().rev();
+            let mut earlier = self.reading.commands[..self.command_position]
+                .iter()
+                .rev()
+                .map(|(command, _)| command);
             if let Some(setter) = earlier.find(|command| sets(command, name)) {
                 let value = setter.setting(name).filter(|_| setter.program().is_empty());
                 return value.map_or(Variable::Unknown, |value| {
@@ -166,23 +142,23 @@ impl<'a> Invocation<'a> {
                 });
             }
         }
-        let step = &self.reading.step;
-        let is_in_step = step
-            .node
-            .get("env")
-            .is_some_and(|table| table.get(name).is_some());
-        let exports = |reading: &&std::rc::Rc<StepReading>| {
-            reading.exports && reading.script().contains(name)
+        let step = self.reading.step;
+        let is_in_step = || {
+            step.node
+                .get("env")
+                .is_some_and(|table| table.get(name).is_some())
         };
+        let exports = |reading: &&StepReading| reading.exports && reading.script().contains(name);
         if let Some(exporter) = self.subject.steps[..self.step_position]
             .iter()
             .rev()
             .find(exports)
-            .filter(|_| !is_in_step)
+            .filter(|_| !is_in_step())
         {
             let mut setters = exporter
                 .commands
                 .iter()
+                .map(|(command, _)| command)
                 .filter(|command| sets(command, name));
             return match (setters.next(), setters.next()) {
                 _ if exporter.step.is_from_built_in("compiler") => Variable::FromRecipe,
@@ -221,7 +197,7 @@ impl<'a> Invocation<'a> {
         if self.command.setting(name).is_some() {
             return self
                 .subject
-                .declared_variable(name, &self.reading.step)
+                .declared_variable(name, self.reading.step)
                 .filter(|node| !node.has_expression() && word.len() == name.len() + 1)
                 .map(|node| Given {
                     text: node.to_text(),

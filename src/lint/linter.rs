@@ -1,10 +1,8 @@
 //! Shows the jobs of one workflow to the rules.
 
-use std::rc::Rc;
-
 use super::finding::{CellValues, Findings};
 use super::matrix_use::MatrixUse;
-use super::reading::{Readings, StepReading, action_name};
+use super::reading::{StepReading, action_name};
 use super::rules::all::{self, Memory};
 use super::subject::{FilledJob, Subject, Surroundings};
 use crate::config::Declaration;
@@ -15,14 +13,12 @@ use crate::workflow::expressions::each_expression;
 use crate::workflow::file::AgingRunners;
 use crate::workflow::job::Job;
 use crate::workflow::single_job::{Detail, Expander};
-use crate::workflow::step::{Action, Step, flattened};
+use crate::workflow::step::flattened;
 
 pub struct Linter<'a> {
     surroundings: Surroundings<'a>,
     findings: &'a mut Findings,
-    readings: Readings,
-    /// Those of the current job. Kept so that a job allocates nothing.
-    steps: Vec<Rc<StepReading>>,
+
     memory: Memory,
 }
 
@@ -31,30 +27,22 @@ impl<'a> Linter<'a> {
         Self {
             surroundings,
             findings,
-            readings: Readings::default(),
-            steps: Vec::new(),
+
             memory: Memory::default(),
         }
     }
 
     /// The cells of one job must come one after another.
     pub fn filled_job(&mut self, job: &FilledJob) {
-        self.steps.clear();
-        self.read(job.steps);
+        let steps: Vec<StepReading> = flattened(job.steps)
+            .into_iter()
+            .map(StepReading::of)
+            .collect();
         all::check_job(
-            &Subject::new(job, self.surroundings, &self.steps),
+            &Subject::new(job, self.surroundings, &steps),
             &mut self.memory,
             self.findings,
         );
-    }
-
-    fn read(&mut self, steps: &[Step]) {
-        for step in steps {
-            match &step.action {
-                Action::Parallel(inner) => self.read(inner),
-                _ => self.steps.push(self.readings.of(step)),
-            }
-        }
     }
 
     pub fn matrix(&mut self, matrix: &MatrixUse) {
@@ -85,7 +73,7 @@ impl<'a> Linter<'a> {
                 strategy: job.strategy().and_then(|strategy| strategy.as_map()),
                 is_generated: false,
                 awaited: 0,
-                runner: catalogue.runners.selected_by(&single.runs_on),
+                runner: single.runner.as_ref(),
                 platform: None,
             });
         }

@@ -12,7 +12,5 @@ pub mod linter;
 pub mod matrix_use;
 pub mod reading;
 pub mod rules;
-pub mod script;
 pub mod subject;
-pub mod tool_names;
 pub mod upload;

@@ -62,7 +62,7 @@ pub struct Subject<'a> {
     pub job: &'a FilledJob<'a>,
     pub surroundings: Surroundings<'a>,
     /// With those inside `parallel` in its place.
-    pub steps: &'a [Rc<StepReading>],
+    pub steps: &'a [StepReading<'a>],
     machine: OnceCell<Option<Machine>>,
 }
 
@@ -70,7 +70,7 @@ impl<'a> Subject<'a> {
     pub fn new(
         job: &'a FilledJob,
         surroundings: Surroundings<'a>,
-        steps: &'a [Rc<StepReading>],
+        steps: &'a [StepReading<'a>],
     ) -> Self {
         Self {
             job,
@@ -115,7 +115,7 @@ impl<'a> Subject<'a> {
     pub fn mentions(&self, words: &[&str]) -> bool {
         self.steps
             .iter()
-            .any(|reading| step_mentions(&reading.step, words))
+            .any(|reading| step_mentions(reading.step, words))
     }
 
     pub fn occurrence(&self, step: Option<&Step>) -> Occurrence {

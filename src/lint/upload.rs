@@ -2,15 +2,16 @@
 
 use std::rc::Rc;
 
-use super::reading::{SAME_IN_EVERY_JOB, StepReading, action_version};
+use super::reading::{StepReading, action_version};
 use super::subject::Subject;
 use crate::diagnostic::Outcome;
 use crate::expr::{self, Access, Context, Expr, Scope};
 use crate::syntax::source::Span;
 use crate::syntax::tree::Value;
+use crate::workflow::reading::facts::SAME_IN_EVERY_JOB;
 
 pub struct Upload<'a> {
-    pub reading: &'a StepReading,
+    pub reading: &'a StepReading<'a>,
     /// In written form.
     pub name: Rc<str>,
     pub span: Span,
@@ -21,7 +22,7 @@ pub struct Upload<'a> {
 /// What the runner will put into a name, where that can be told now.
 struct Foreseen<'a> {
     subject: &'a Subject<'a>,
-    reading: &'a StepReading,
+    reading: &'a StepReading<'a>,
 }
 
 impl Scope for Foreseen<'_> {
@@ -44,7 +45,7 @@ impl Scope for Foreseen<'_> {
                     .any(|reading| reading.exports && reading.script().contains(&**key));
                 let value = self
                     .subject
-                    .declared_variable(key, &self.reading.step)
+                    .declared_variable(key, self.reading.step)
                     .filter(|_| !may_change);
                 value.map(|value| expr::parse_value(value)).transpose()
             }
@@ -54,8 +55,8 @@ impl Scope for Foreseen<'_> {
 }
 
 pub fn uploads<'a>(subject: &'a Subject) -> Vec<Upload<'a>> {
-    let upload = |reading: &'a Rc<StepReading>| {
-        let step = &reading.step;
+    let upload = |reading: &'a StepReading<'a>| {
+        let step = reading.step;
         // Before version 4, uploads under one name were merged. Unzipped, an artifact is named after its file.
         if !reading.uses("actions/upload-artifact")
             || action_version(step, subject.surroundings.sources).is_some_and(|version| version < 4)

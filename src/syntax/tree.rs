@@ -137,7 +137,8 @@ impl PartialEq for Value {
             (Self::Number(left), Self::Number(right)) => {
                 left == right || (left.is_nan() && right.is_nan())
             }
-            (Self::Text(left), Self::Text(right)) => left == right,
+            // Cells and jobs share their texts, so most equal ones are the same one.
+            (Self::Text(left), Self::Text(right)) => Rc::ptr_eq(left, right) || left == right,
             (Self::List(left), Self::List(right)) => left == right,
             (Self::Map(left), Self::Map(right)) => left == right,
             _ => false,
@@ -152,9 +153,10 @@ impl Hash for Value {
         match self {
             Self::Null => {}
             Self::Bool(value) => value.hash(state),
-            // Both zeros are equal, and so is every NaN.
+            // Both zeros are equal, and so is every NaN. Whole numbers differ only in their high bits, and a hash table
+            // looks at the low ones.
             Self::Number(value) => (!value.is_nan())
-                .then(|| (value + 0.0).to_bits())
+                .then(|| (value + 0.0).to_bits().swap_bytes())
                 .hash(state),
             Self::Text(text) => text.hash(state),
             Self::List(_) | Self::Map(_) => {
@@ -241,6 +243,16 @@ impl Entry {
         }
     }
 
+    /// Keys are a few bytes long, and a loop compares those sooner than a call would.
+    fn is(&self, key: &str) -> bool {
+        self.key.len() == key.len()
+            && self
+                .key
+                .bytes()
+                .zip(key.bytes())
+                .all(|(left, right)| left == right)
+    }
+
     /// The same key with another value.
     pub fn with(&self, node: Node) -> Self {
         Self {
@@ -270,7 +282,7 @@ impl Map {
     }
 
     pub fn entry(&self, key: &str) -> Option<&Entry> {
-        self.iter().find(|entry| &*entry.key == key)
+        self.iter().find(|entry| entry.is(key))
     }
 
     /// By exact spelling, as GitHub reads a workflow's own keys.
@@ -281,8 +293,13 @@ impl Map {
     /// Ignoring case, as GitHub reads data.
     pub fn position(&self, key: &str) -> Option<usize> {
         // Nearly every key is spelled as it was declared, and no two differ only in case.
-        let exact = self.iter().position(|entry| &*entry.key == key);
-        exact.or_else(|| self.iter().position(|entry| same_text(&entry.key, key)))
+        let exact = self.iter().position(|entry| entry.is(key));
+        exact.or_else(|| match key.is_ascii() {
+            true => self
+                .iter()
+                .position(|entry| entry.key.eq_ignore_ascii_case(key)),
+            false => self.iter().position(|entry| same_text(&entry.key, key)),
+        })
     }
 
     pub fn find(&self, key: &str) -> Option<&Node> {

@@ -57,7 +57,7 @@ pub fn checks<'a>(
     for workflow in workflows {
         for job in &workflow.jobs {
             for (position, single) in expander.single_jobs(job, None).into_iter().enumerate() {
-                let known = catalogue.runners.selected_by(&single.runs_on);
+                let known = single.runner.as_ref();
                 let runner = match known {
                     Some(runner) => runner.label.to_string(),
                     None if job.called_workflow().is_some() => "(called workflow)".to_owned(),
@@ -71,9 +71,9 @@ pub fn checks<'a>(
                     job,
                     cell: job.origin.cells.get(position),
                     position,
+                    price: known.and_then(|runner| runner.price),
                     single,
                     runner,
-                    price: known.and_then(|runner| runner.price),
                 });
             }
         }

@@ -1,14 +1,16 @@
 //! Action versions that differ between a generated file and its sources.
 
-use std::rc::Rc;
+use rustc_hash::FxHashMap;
 
 use super::file::Workflow;
 use super::job::Job;
 use super::step::{Step, flattened};
+use super::uses_lines::uses_lines;
 use crate::expr::Version;
 use crate::ordered::{IndexMap, IndexSet};
 use crate::syntax::source::{FileId, Source, Sources, Span};
 use crate::syntax::tree::Node;
+use crate::syntax::yaml;
 
 /// `owner/repo@ref # comment`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -115,20 +117,15 @@ fn uses_nodes(job: &Job) -> impl Iterator<Item = &Node> {
 
 /// Pairs each `uses` with one of the same action in the same job of `existing`: an equal one, or else by rank.
 pub fn usages<'a>(workflow: &'a Workflow, existing: &str, sources: &Sources) -> Vec<Usage<'a>> {
-    let source = Source::new("", existing.to_owned());
-    let Ok(file) = Workflow::read(&source, FileId::NONE) else {
-        return Vec::new();
-    };
-    let pins_of = |job: &Job| {
-        uses_nodes(job)
-            .filter_map(|node| Pin::read(node, Some(&source)))
-            .collect::<Vec<Pin>>()
-    };
-    let mut theirs: IndexMap<&Rc<str>, Vec<Pin>> = file
-        .jobs
-        .iter()
-        .map(|job| (&job.id, pins_of(job)))
-        .collect();
+    let mut read: FxHashMap<&str, Option<Pin>> = FxHashMap::default();
+    let mut theirs: IndexMap<&str, Vec<Pin>> = IndexMap::default();
+    for (job, value) in uses_lines(existing) {
+        let pin = read.entry(value).or_insert_with(|| {
+            let source = Source::new("", value.to_owned());
+            Pin::read(&yaml::read(&source.text, FileId::NONE).ok()?, Some(&source))
+        });
+        theirs.entry(job).or_default().extend(pin.clone());
+    }
     let all_theirs: IndexSet<Pin> = theirs.values().flatten().cloned().collect();
     let pin = |node: &'a Node| Some((node.span, Pin::read(node, sources.get(node.span.file()))?));
     let ours = || {
@@ -140,7 +137,7 @@ pub fn usages<'a>(workflow: &'a Workflow, existing: &str, sources: &Sources) -> 
     };
     let all_ours: IndexSet<Pin> = ours().map(|(_, _, found)| found).collect();
     let mut take = |job: &Job, is_it: &dyn Fn(&Pin) -> bool| {
-        let pins = theirs.get_mut(&job.id)?;
+        let pins = theirs.get_mut(&*job.id)?;
         Some(pins.remove(pins.iter().position(is_it)?))
     };
     let equals: Vec<Option<Pin>> = ours()
@@ -172,7 +169,7 @@ pub fn changed_usages<'a>(
     existing: &str,
     sources: &Sources,
 ) -> Vec<Usage<'a>> {
-    // Most edits leave every `uses` line as it was, and then parsing the old file can be saved.
+    // Most edits leave every `uses` line as it was.
     if lines_with_uses(existing).eq(lines_with_uses(&workflow.text)) {
         return Vec::new();
     }

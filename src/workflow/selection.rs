@@ -26,8 +26,7 @@ pub fn select(checks: &[Check], wanted: &str) -> Vec<usize> {
     // A pull request also shows the event: `CI / build (macos-15) (push)`.
     let without_event = wanted
         .strip_suffix(')')
-        .and_then(|rest| rest.rsplit_once(" ("))
-        .map(|(name, event)| (name, event));
+        .and_then(|rest| rest.rsplit_once(" ("));
     let is_named = |check: &Check, text: &str, same: &dyn Fn(&str, &str) -> bool| {
         let file_name = check.workflow.path.rsplit('/').next().unwrap_or_default();
         let after_workflow =

@@ -16,6 +16,7 @@ use super::needs::NeedsView;
 use super::skipped_steps::{AfterSteps, NEVER};
 use super::step::Step;
 use crate::catalogue::lookup::Catalogue;
+use crate::catalogue::runner::Runner;
 use crate::config::Declaration;
 use crate::diagnostic::Outcome;
 use crate::expr::{self, Access, Condition, Context, Expr, Scope, Text};
@@ -25,6 +26,8 @@ use crate::syntax::tree::{Entry, Map, Node, Value, has_expression};
 pub struct SingleJob {
     pub check_name: String,
     pub runs_on: Value,
+    /// What that selects, if the catalogue knows it.
+    pub runner: Option<Rc<Runner>>,
     pub values: Option<Rc<Map>>,
     /// How many of the values, from the first, a default check name shows.
     pub identity_length: usize,
@@ -186,12 +189,8 @@ impl<'a> Expander<'a> {
         let runs_on = job.runs_on().map_or(Value::Null, |runs_on| {
             self.normal(runs_on, &scope, false).value
         });
-        let runner_os = self
-            .catalogue
-            .runners
-            .selected_by(&runs_on)
-            .and_then(|runner| runner.os)
-            .map(|os| os.title());
+        let runner = self.catalogue.runners.selected_by(&runs_on);
+        let runner_os = runner.and_then(|runner| runner.os).map(|os| os.title());
         let scope = SingleJobScope { runner_os, ..scope };
         let (check_name, is_exact) = self.check_name(job, &scope, shown);
         let is_open_ended = strategy.is_some() && scope.values.is_none();
@@ -206,6 +205,7 @@ impl<'a> Expander<'a> {
         }
         SingleJob {
             check_name,
+            runner: runner.cloned(),
             runs_on,
             values: scope.values.cloned(),
             identity_length: 0,

@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::ops::Deref;
 use std::rc::Rc;
 
+use super::reading::facts::StepFacts;
 use crate::expr::Condition;
 use crate::syntax::size::Size;
 use crate::syntax::tree::Node;
@@ -21,8 +22,10 @@ pub struct StepParts {
     /// The recipe that it came from.
     pub recipe: Option<RecipeName>,
     pub size: Size,
+    pub script_lines: usize,
     /// Its text in a list of steps, once some job has been written with it.
     pub written: OnceCell<String>,
+    facts: OnceCell<StepFacts>,
 }
 
 pub enum Action {
@@ -49,13 +52,19 @@ impl Step {
             _ => Action::Other,
         };
         let size = Size::of(&node);
+        let script_lines = node
+            .get("run")
+            .and_then(|script| script.as_str())
+            .map_or(0, |script| script.lines().count());
         Self(Rc::new(StepParts {
             node,
             action,
             condition,
             recipe,
             size,
+            script_lines,
             written: OnceCell::new(),
+            facts: OnceCell::new(),
         }))
     }
 
@@ -64,6 +73,16 @@ impl Step {
             .get("if")
             .and_then(|written| Condition::parse(written).ok());
         Self::new(node.clone(), condition.unwrap_or(Condition::ABSENT), None)
+    }
+
+    pub fn facts(&self) -> &StepFacts {
+        let built_in = if let Some(RecipeName::BuiltIn(name)) = &self.recipe {
+            Some(&**name)
+        } else {
+            None
+        };
+        self.facts
+            .get_or_init(|| StepFacts::new(&self.node, &self.condition.expr, built_in))
     }
 
     pub fn id(&self) -> Option<&Node> {

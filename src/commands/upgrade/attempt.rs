@@ -10,7 +10,7 @@ use super::release::Release;
 use super::repair::{Repair, add_containers, add_missing_cells, remove_extra_cells};
 use super::{behaviour, consequences, job_edits};
 use crate::config;
-use crate::ordered::IndexMap;
+use crate::ordered::{IndexMap, IndexSet};
 use crate::project::files::{Changed, FileSet, Files};
 use crate::project::render::Trial;
 use crate::syntax::source::Span;
@@ -21,6 +21,7 @@ pub struct Success {
     pub changes: FileSet,
     pub after: Trial,
     pub notes: Vec<String>,
+    pub check_names: IndexSet<String>,
 }
 
 /// Each objection names a check that has to be treated otherwise.
@@ -137,11 +138,15 @@ pub fn attempt(
             mention.place
         ));
     }
-    drop(new_checks);
+    let check_names = new_checks
+        .into_iter()
+        .map(|check| check.single.check_name)
+        .collect();
     Ok(Success {
         changes,
         after,
         notes,
+        check_names,
     })
 }
 

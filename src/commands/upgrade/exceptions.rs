@@ -6,7 +6,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cells::{CellKey, cell_key};
 use super::release::Release;
-use crate::catalogue::lookup::Catalogue;
 use crate::catalogue::runner::Runner;
 use crate::ordered::IndexMap;
 use crate::syntax::source::{FileId, Span};
@@ -60,7 +59,7 @@ pub struct Exceptions<'a> {
 }
 
 impl<'a> Exceptions<'a> {
-    pub fn none(release: &Release, checks: &'a [Check<'a>], catalogue: &Catalogue) -> Self {
+    pub fn none(release: &Release, checks: &'a [Check<'a>]) -> Self {
         let placing = |check: &Check| {
             let is_label = |span: &Span| {
                 release.0.iter().any(|runner| {
@@ -78,7 +77,7 @@ impl<'a> Exceptions<'a> {
             }
             let is_in_cell = !labels.is_empty();
             // One `runs-on` may give a different label for each cell.
-            let runner = catalogue.runners.selected_by(&check.single.runs_on);
+            let runner = check.single.runner.as_ref();
             let may_be_on_release = runner.is_none_or(|runner| release.has(runner));
             labels.extend(
                 check

@@ -40,6 +40,24 @@ pub struct Upgrade {
     pub report: Vec<String>,
     /// Whether `requires` is raised, so that any job may have changed.
     pub changes_version: bool,
+    /// Before the first move, and after the last.
+    check_names: Option<[IndexSet<String>; 2]>,
+}
+
+impl Upgrade {
+    /// A line for each check name that the moves take away, and then for each that they bring. None if none goes.
+    pub fn renamed_checks(&self) -> Vec<String> {
+        let Some([old, new]) = self
+            .check_names
+            .as_ref()
+            .filter(|[old, new]| !old.is_subset(new))
+        else {
+            return Vec::new();
+        };
+        let gone = old.difference(new).map(|name| format!("  - {name}"));
+        gone.chain(new.difference(old).map(|name| format!("  + {name}")))
+            .collect()
+    }
 }
 
 /// `before` is of `files`, and must have no mistake.
@@ -82,6 +100,11 @@ pub fn plan(files: &dyn Files, before: &Trial) -> Upgrade {
             .filter(|sibling| sibling.status != Status::Live);
         let release = Release([runner].into_iter().chain(sibling.cloned()).collect());
         tried.extend(release.0.iter().map(|runner| runner.label.clone()));
+        let checks = inventory::checks(
+            &current.rendered.workflows,
+            &current.rendered.catalogue,
+            Detail::Everything,
+        );
         let (success, report) = move_release(
             &release,
             &Changed {
@@ -89,14 +112,25 @@ pub fn plan(files: &dyn Files, before: &Trial) -> Upgrade {
                 changes: &upgrade.changes,
             },
             current,
+            &checks,
         );
+        let names_before: IndexSet<String> = checks
+            .into_iter()
+            .map(|check| check.single.check_name)
+            .collect();
         upgrade.report.extend(report);
         if let Some(Success {
             changes,
             after,
             notes,
+            check_names,
         }) = success
         {
+            let original = upgrade
+                .check_names
+                .take()
+                .map_or(names_before, |[original, _]| original);
+            upgrade.check_names = Some([original, check_names]);
             upgrade
                 .report
                 .extend(notes.iter().map(|note| format!("  {note}")));
@@ -110,10 +144,10 @@ fn move_release(
     release: &Release,
     files: &dyn Files,
     before: &Trial,
+    checks: &[Check],
 ) -> (Option<Success>, Vec<String>) {
     let catalogue = &before.rendered.catalogue;
-    let checks = inventory::checks(&before.rendered.workflows, catalogue, Detail::Everything);
-    let mut exceptions = Exceptions::none(release, &checks, catalogue);
+    let mut exceptions = Exceptions::none(release, checks);
     let losses = exceptions
         .movers()
         .filter_map(|position| loss_of_tool(position, &exceptions, &catalogue.runners))

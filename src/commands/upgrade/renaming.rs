@@ -24,7 +24,10 @@ impl Renaming {
             .for_each(|runner| renaming.add(&runner.label, runner.successor));
         let mut awaited = FxHashSet::default();
         awaited.extend(pairs.iter().flat_map(|(old, _)| &old.job.needs));
-        for (old, new) in pairs {
+        for (old, new) in pairs
+            .iter()
+            .filter(|(old, new)| old.runner != new.runner || old.job.id != new.job.id)
+        {
             if awaited.contains(&old.job.id) {
                 renaming.add(&old.job.id, &new.job.id);
             }
@@ -41,7 +44,7 @@ impl Renaming {
             let (Ok(old), Ok(new)) = (old.resolution(), new.resolution()) else {
                 continue;
             };
-            if !compared_platforms.insert((old.toolchain(), new.toolchain())) {
+            if !compared_platforms.insert((old.serial, new.serial)) {
                 continue;
             }
             for &Fact { context, name, .. } in FACTS

@@ -6,8 +6,7 @@ use std::rc::Rc;
 
 use crate::catalogue::family::Family;
 use crate::catalogue::machine::Machine;
-use crate::catalogue::preinstalled::native_offers;
-use crate::catalogue::preinstalled::{Availability, availability, visual_studio};
+use crate::catalogue::preinstalled::{Availability, availability, native_offers, visual_studio};
 use crate::catalogue::request::Request;
 use crate::catalogue::runner::Runner;
 use crate::catalogue::system::Os;
@@ -15,9 +14,11 @@ use crate::catalogue::table::fits;
 use crate::catalogue::visual_studio::VisualStudio;
 use crate::catalogue::xcode::Xcode;
 use crate::lint::reading::action_name;
-use crate::lint::script::{self, Command};
-use crate::lint::tool_names::{compiler_command, compiler_of_package, generators_in, xcodes_in};
 use crate::workflow::inventory::Check;
+use crate::workflow::reading::script::{self, Command};
+use crate::workflow::reading::tool_names::{
+    compiler_command, compiler_of_package, generators_in, xcodes_in,
+};
 use crate::workflow::step::{RecipeName, Step, flattened};
 
 /// What a stock container has once the recipe `container-basics` has run.

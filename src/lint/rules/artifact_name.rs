@@ -37,9 +37,13 @@ pub fn check(subject: &Subject, uploads: &[Upload], findings: &mut Findings) {
                 "an artifact's name cannot have {:?} in it",
                 char::from(byte)
             )),
-            None if name.chars().count() > ARTIFACT_NAME_LENGTH => error(format!(
-                "an artifact's name cannot be longer than {ARTIFACT_NAME_LENGTH} characters"
-            )),
+            None if name.len() > ARTIFACT_NAME_LENGTH
+                && name.chars().count() > ARTIFACT_NAME_LENGTH =>
+            {
+                error(format!(
+                    "an artifact's name cannot be longer than {ARTIFACT_NAME_LENGTH} characters"
+                ))
+            }
             None => continue,
         };
         let finding = finding
@@ -50,7 +54,7 @@ pub fn check(subject: &Subject, uploads: &[Upload], findings: &mut Findings) {
                 subject.job.cell_marker()
             ));
         if reading.is_sure || subject.job.is_generated {
-            findings.add(&RULE, finding, subject.occurrence(Some(&reading.step)));
+            findings.add(&RULE, finding, subject.occurrence(Some(reading.step)));
         }
     }
 }

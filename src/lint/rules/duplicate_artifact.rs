@@ -8,10 +8,10 @@ use smallvec::SmallVec;
 use crate::diagnostic::{error, warning};
 use crate::expr::{Condition, Expr, Function};
 use crate::lint::finding::{Findings, Occurrence, Rule};
-use crate::lint::reading::SAME_IN_EVERY_JOB;
 use crate::lint::subject::Subject;
 use crate::lint::upload::Upload;
 use crate::syntax::source::Span;
+use crate::workflow::reading::facts::SAME_IN_EVERY_JOB;
 use crate::workflow::step::Step;
 
 pub const RULE: Rule = Rule {
@@ -33,7 +33,7 @@ pub struct Uploads(FxHashMap<Rc<str>, SmallVec<[Earlier; 1]>>);
 pub fn check(subject: &Subject, uploads: &[Upload], all: &mut Uploads, findings: &mut Findings) {
     let job = subject.job;
     for upload in uploads {
-        let step = &upload.reading.step;
+        let step = upload.reading.step;
         let may_overwrite = step
             .input("overwrite")
             .is_some_and(|overwrite| overwrite.to_text() != "false");

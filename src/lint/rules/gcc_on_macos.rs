@@ -55,7 +55,7 @@ pub fn check(subject: &Subject, compilers: &[CompilerUse], findings: &mut Findin
         findings.add(
             &RULE,
             subject.locate(finding, &named.text, named.span),
-            subject.occurrence(Some(&used.invocation.reading.step)),
+            subject.occurrence(Some(used.invocation.reading.step)),
         );
     }
     Some(())

@@ -5,14 +5,14 @@ use std::hash::{Hash, Hasher};
 use rustc_hash::{FxHashMap, FxHasher};
 
 use crate::catalogue::table::fits;
-
 use crate::diagnostic::{Diagnostic, quoted_list, warning};
 use crate::expr::Condition;
 use crate::lint::finding::{CellValues, Findings, Occurrence, Rule};
-use crate::lint::reading::{action_name, hash_with_keys, is_local_action};
+use crate::lint::reading::{action_name, is_local_action};
 use crate::lint::subject::Subject;
 use crate::syntax::source::Span;
 use crate::syntax::tree::Entry;
+use crate::workflow::reading::facts::hash_with_keys;
 
 pub const RULE: Rule = Rule {
     name: "identical-cells",
@@ -122,7 +122,7 @@ fn may_read_unseen(subject: &Subject) -> bool {
     }) || subject
         .steps
         .iter()
-        .any(|reading| is_local_action(action_name(&reading.step)))
+        .any(|reading| is_local_action(action_name(reading.step)))
 }
 
 fn diagnostic(subject: &Subject, differing: &[Entry]) -> Diagnostic {

@@ -17,7 +17,7 @@ use crate::lint::compiler_use::CompilerUse;
 use crate::lint::finding::{Findings, Rule};
 use crate::lint::invocation::Invocation;
 use crate::lint::subject::Subject;
-use crate::lint::tool_names::compiler_of_package;
+use crate::workflow::reading::tool_names::compiler_of_package;
 
 pub const RULE: Rule = Rule {
     name: "missing-compiler",
@@ -26,19 +26,27 @@ pub const RULE: Rule = Rule {
 
 /// What has been said of each package on each machine, since many cells ask the same.
 #[derive(Default)]
-pub struct Verdicts(FxHashMap<(Rc<str>, String, Family, Option<Rc<str>>), Option<Diagnostic>>);
+pub struct Verdicts(FxHashMap<Question, Option<Diagnostic>>);
+
+#[derive(PartialEq, Eq, Hash)]
+struct Question {
+    label: Rc<str>,
+    container: String,
+    family: Family,
+    release: Option<Rc<str>>,
+}
 
 impl Verdicts {
     fn on_package(&mut self, machine: &Machine, compiler: &Request) -> Option<Diagnostic> {
         let container = machine.container.as_ref().map_or("", Container::reference);
-        let key = (
-            machine.runner.label.clone(),
-            container.to_owned(),
-            compiler.family,
-            compiler.version.clone(),
-        );
+        let question = Question {
+            label: machine.runner.label.clone(),
+            container: container.to_owned(),
+            family: compiler.family,
+            release: compiler.version.clone(),
+        };
         self.0
-            .entry(key)
+            .entry(question)
             .or_insert_with(|| lacking_package(machine, compiler))
             .clone()
     }
@@ -79,7 +87,7 @@ pub fn check(
                     findings.add(
                         &RULE,
                         subject.locate(finding, name, given.span),
-                        subject.occurrence(Some(&invocation.reading.step)),
+                        subject.occurrence(Some(invocation.reading.step)),
                     );
                     // The rest of the job would only repeat it.
                     return;
@@ -109,7 +117,7 @@ pub fn check(
             return findings.add(
                 &RULE,
                 subject.locate(finding, &named.text, named.span),
-                subject.occurrence(Some(&used.invocation.reading.step)),
+                subject.occurrence(Some(used.invocation.reading.step)),
             );
         }
     }

@@ -7,7 +7,7 @@ use crate::diagnostic::{Severity, error};
 use crate::lint::finding::{Findings, Rule};
 use crate::lint::invocation::{Given, Invocation, Variable};
 use crate::lint::subject::Subject;
-use crate::lint::tool_names::generators_in;
+use crate::workflow::reading::tool_names::generators_in;
 
 pub const RULE: Rule = Rule {
     name: "missing-generator",
@@ -29,7 +29,7 @@ pub fn check(subject: &Subject, commands: &[Invocation], findings: &mut Findings
         return;
     }
     for invocation in commands.iter().filter(|invocation| {
-        invocation.is_sure() && invocation.command.program() == "cmake" && invocation.builds()
+        invocation.is_sure() && invocation.command.program() == "cmake" && invocation.purpose.builds
     }) {
         if let Some(generator) = generator(invocation)
             && let Some(wanted) = generators_in(&generator.text).next()
@@ -69,14 +69,14 @@ pub fn check(subject: &Subject, commands: &[Invocation], findings: &mut Findings
             findings.add(
                 &RULE,
                 subject.locate(finding, &generator.text, generator.span),
-                subject.occurrence(Some(&invocation.reading.step)),
+                subject.occurrence(Some(invocation.reading.step)),
             );
         }
     }
 }
 
 fn may_install_visual_studio(reading: &crate::lint::reading::StepReading) -> bool {
-    let name = crate::lint::reading::action_name(&reading.step).to_ascii_lowercase();
+    let name = crate::lint::reading::action_name(reading.step).to_ascii_lowercase();
     crate::lint::reading::is_local_action(&name)
         || ["visual", "install-vs", "setup-vs20"]
             .iter()

@@ -9,7 +9,7 @@ use crate::expr::Version;
 use crate::lint::finding::{Findings, Rule};
 use crate::lint::invocation::{Given, Invocation, Variable};
 use crate::lint::subject::Subject;
-use crate::lint::tool_names::xcodes_in;
+use crate::workflow::reading::tool_names::xcodes_in;
 use crate::workflow::step::Step;
 
 pub const RULE: Rule = Rule {
@@ -45,7 +45,7 @@ pub fn check(subject: &Subject, commands: &[Invocation], findings: &mut Findings
                 .filter_map(|word| invocation.word(word))
                 .collect(),
             program
-                if invocation.builds()
+                if invocation.purpose.builds
                     || ["xcodebuild", "xcrun", "swift", "cargo", "clang", "clang++"]
                         .contains(&program) =>
             {
@@ -58,7 +58,7 @@ pub fn check(subject: &Subject, commands: &[Invocation], findings: &mut Findings
         };
         for folder in selected {
             xcodes_in(&folder.text)
-                .for_each(|version| judge(version, folder.span, &invocation.reading.step));
+                .for_each(|version| judge(version, folder.span, invocation.reading.step));
         }
     }
     for reading in subject
@@ -67,7 +67,7 @@ pub fn check(subject: &Subject, commands: &[Invocation], findings: &mut Findings
         .filter(|reading| reading.is_sure && reading.uses("maxim-lobanov/setup-xcode"))
     {
         if let Some(version) = reading.step.input("xcode-version") {
-            judge(&version.to_text(), version.span, &reading.step);
+            judge(&version.to_text(), version.span, reading.step);
         }
     }
 }

@@ -49,8 +49,8 @@ pub fn check(subject: &Subject, findings: &mut Findings) -> Option<()> {
     let position = subject
         .steps
         .iter()
-        .position(|reading| reading.is_sure && needs_node(&reading.step))?;
-    let step = &subject.steps[position].step;
+        .position(|reading| reading.is_sure && needs_node(reading.step))?;
+    let step = subject.steps[position].step;
     let has_mounts = container.node.get("volumes").is_some()
         || container
             .node
@@ -58,7 +58,7 @@ pub fn check(subject: &Subject, findings: &mut Findings) -> Option<()> {
             .is_some_and(|options| node_mentions(options, &["-v", "--mount", "${{"]));
     let is_prepared = subject.steps[..position]
         .iter()
-        .any(|reading| step_mentions(&reading.step, &SIGNS_OF_OWN_NODE));
+        .any(|reading| step_mentions(reading.step, &SIGNS_OF_OWN_NODE));
     if !has_mounts && !is_prepared {
         let finding = error(format!(
             "`{}` cannot start in `{}`",

@@ -5,10 +5,10 @@ use rustc_hash::FxHashMap;
 use crate::diagnostic::{error, warning};
 use crate::expr::{self, Expr};
 use crate::lint::finding::{Findings, Occurrence, Rule};
-use crate::lint::reading::SAME_IN_EVERY_JOB;
 use crate::lint::subject::Subject;
 use crate::syntax::source::Span;
 use crate::syntax::tree::Node;
+use crate::workflow::reading::facts::SAME_IN_EVERY_JOB;
 
 pub const RULE: Rule = Rule {
     name: "shared-concurrency",

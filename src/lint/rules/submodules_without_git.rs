@@ -31,7 +31,7 @@ pub fn check(subject: &Subject, commands: &[Invocation], findings: &mut Findings
             .find_map(|(position, reading)| {
                 let is_checkout = reading.is_sure
                     && reading.uses("actions/checkout")
-                    && is_past_version_one(&reading.step, subject.surroundings.sources);
+                    && is_past_version_one(reading.step, subject.surroundings.sources);
                 let wanted = reading
                     .step
                     .input("submodules")
@@ -65,7 +65,7 @@ pub fn check(subject: &Subject, commands: &[Invocation], findings: &mut Findings
         findings.add(
             &RULE,
             finding,
-            subject.occurrence(Some(&subject.steps[position].step)),
+            subject.occurrence(Some(subject.steps[position].step)),
         );
     }
     Some(())

@@ -41,7 +41,7 @@ pub fn check(subject: &Subject, compilers: &[CompilerUse], findings: &mut Findin
                     findings.add(
                         &RULE,
                         subject.locate(finding, flag, given.span),
-                        subject.occurrence(Some(&used.invocation.reading.step)),
+                        subject.occurrence(Some(used.invocation.reading.step)),
                     );
                 }
             }
@@ -102,16 +102,16 @@ fn refusal(compiler: &Request, flag: &str, used: &CompilerUse) -> Option<Diagnos
             let sanitizer = Sanitizer::named(name).filter(|sanitizer| sanitizer.name == name)?;
             let mut places = sanitizer
                 .places()
-                .filter(|place| lists(&place.families, compiler.family.name()))
+                .filter(|place| lists(place.families, compiler.family.name()))
                 .peekable();
             let help = places
                 .peek()
                 .map_or("only Clang has that sanitizer".to_owned(), |place| {
-                    first_to_take(&place.since)
+                    first_to_take(place.since)
                 });
             // The data give the first release in which it works well, which for Clang is later than the first to take it.
             let lacks_it = compiler.family == Family::Gcc
-                && places.all(|place| compiler.is_before(&place.since));
+                && places.all(|place| compiler.is_before(place.since));
             lacks_it.then(|| refused(&format!("-fsanitize={name}")).help(help))
         });
     }
@@ -127,11 +127,11 @@ fn refusal(compiler: &Request, flag: &str, used: &CompilerUse) -> Option<Diagnos
     // Releases before Clang 8 and GCC 7 have not been asked, and took some names before they documented them.
     let is_asked =
         standard.year >= 2020 || standard.flag(compiler).is_none() && compiler.major() >= Some(7);
-    (is_asked && compiler.is_before(&first.since)).then(|| match standard.flag(compiler) {
+    (is_asked && compiler.is_before(first.since)).then(|| match standard.flag(compiler) {
         Some(draft) => refused(flag).help(format!(
             "it calls that standard `{draft}`; or {}",
-            first_to_take(&first.since)
+            first_to_take(first.since)
         )),
-        None => refused(flag).help(first_to_take(&first.since)),
+        None => refused(flag).help(first_to_take(first.since)),
     })
 }

@@ -5,7 +5,7 @@ use crate::catalogue::table::fits;
 use crate::diagnostic::warning;
 use crate::lint::finding::{Findings, Rule};
 use crate::lint::invocation::Invocation;
-use crate::lint::reading::{action_name, is_harmless};
+use crate::lint::reading::{StepReading, action_name};
 use crate::lint::subject::{Subject, node_mentions, step_mentions};
 
 pub const RULE: Rule = Rule {
@@ -25,7 +25,10 @@ pub fn check(subject: &Subject, commands: &[Invocation], findings: &mut Findings
     let runner = job
         .runner
         .filter(|runner| runner.os == Some(Os::Macos) && job.platform.is_none())?;
-    let name = job.name.to_ascii_lowercase();
+    // Every spelling has one of these, and most names have neither.
+    let name = Some(job.name)
+        .filter(|name| name.contains("64") || name.contains("ntel"))?
+        .to_ascii_lowercase();
     let claim = INTEL.iter().find(|word| {
         name.match_indices(**word)
             .any(|(at, _)| !name[at + word.len()..].starts_with(char::is_alphanumeric))
@@ -33,8 +36,9 @@ pub fn check(subject: &Subject, commands: &[Invocation], findings: &mut Findings
     if runner.arch()?.name != "arm64" || OTHERS.iter().any(|word| name.contains(word)) {
         return None;
     }
-    let builds =
-        |invocation: &Invocation| invocation.builds() || invocation.command.program() == "cargo";
+    let builds = |invocation: &Invocation| {
+        invocation.purpose.builds || invocation.command.program() == "cargo"
+    };
     // A script or a preset of the project's own may choose any processor.
     let is_native = |invocation: &Invocation| {
         let may_choose = |word: &String| {
@@ -47,29 +51,28 @@ pub fn check(subject: &Subject, commands: &[Invocation], findings: &mut Findings
                     .any(|name| word.to_ascii_lowercase().contains(name))
         };
         fits(PACKING_PROGRAMS, invocation.command.program())
-            || ((builds(invocation) || is_harmless(invocation.command))
+            || ((builds(invocation) || invocation.purpose.is_harmless)
                 && !invocation.command.words.iter().any(may_choose))
     };
-    let leaves_it_alone =
-        |reading: &std::rc::Rc<crate::lint::reading::StepReading>| match reading.step.uses() {
-            Some(_) => {
-                fits(PACKING_ACTIONS, action_name(&reading.step))
-                    || (!reading.may_bring_tools && !step_mentions(&reading.step, &INTEL))
-            }
-            None => {
-                !reading.may_bring_tools
-                    && reading
-                        .step
-                        .node
-                        .get("env")
-                        .is_none_or(|env| !node_mentions(env, &INTEL))
-                    && reading
-                        .step
-                        .node
-                        .get("shell")
-                        .is_none_or(|shell| !node_mentions(shell, &INTEL))
-            }
-        };
+    let leaves_it_alone = |reading: &StepReading| match reading.step.uses() {
+        Some(_) => {
+            fits(PACKING_ACTIONS, action_name(reading.step))
+                || (!reading.may_bring_tools && !step_mentions(reading.step, &INTEL))
+        }
+        None => {
+            !reading.may_bring_tools
+                && reading
+                    .step
+                    .node
+                    .get("env")
+                    .is_none_or(|env| !node_mentions(env, &INTEL))
+                && reading
+                    .step
+                    .node
+                    .get("shell")
+                    .is_none_or(|shell| !node_mentions(shell, &INTEL))
+        }
+    };
     let settings = ["env", "defaults"]
         .into_iter()
         .flat_map(|key| [job.keys.get(key), subject.surroundings.settings.get(key)]);

@@ -64,9 +64,17 @@ pub fn fits_literal_block(text: &str) -> bool {
     !is_blank(first_line) && (is_simple || !text.chars().any(needs_escape))
 }
 
-/// Whether it means nothing special inside a plain scalar. Without branches, many bytes are tested at once.
+/// Whether it means nothing special inside a plain scalar. It is asked of every byte of the output, hence the table.
 fn is_ordinary(byte: u8) -> bool {
-    matches!(byte, b' '..=b'~') & (byte != b':') & (byte != b'#')
+    const ORDINARY: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], b' ');
+        while byte <= b'~' {
+            table[byte as usize] = byte != b':' && byte != b'#';
+            byte += 1;
+        }
+        table
+    };
+    ORDINARY[usize::from(byte)]
 }
 
 /// A quick test that passes most workflow text. What fails it may still need no quotes.

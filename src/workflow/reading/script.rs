@@ -151,13 +151,25 @@ impl Lexer<'_> {
                     ],
                     None,
                 ) => break,
-                _ => (0, first.len_utf8()),
+                _ => (
+                    0,
+                    first.len_utf8()
+                        + self.rest[first.len_utf8()..]
+                            .bytes()
+                            .take_while(is_ordinary)
+                            .count(),
+                ),
             };
             word += &self.rest[skipped..skipped + kept];
             self.rest = &self.rest[skipped + kept..];
         }
         word
     }
+}
+
+/// Whether it is simply a part of its word, wherever it stands.
+fn is_ordinary(byte: &u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_' | b'=' | b'.' | b'/' | b'+')
 }
 
 /// Of `$(...)`, or of the whole text if that is never closed.
