@@ -1,6 +1,7 @@
 //! Times every command as a whole process, on projects of 240 and 2,400 jobs. Run it with `cargo bench`.
 //!
-//! The two sizes take turns, so that their ratio, which shows whether time grows linearly, comes from one run.
+//! The two sizes and `generate` take turns, so that each ratio comes from one run. That of the sizes shows whether time
+//! grows linearly.
 
 use std::fs;
 use std::path::Path;
@@ -208,25 +209,39 @@ fn peak_megabytes(root: &Path, command: &str) -> Option<f64> {
 }
 
 fn measure(feature: &str, command: &str) {
-    let time = |workflows: usize| {
+    let time = |feature: &str, workflows: usize, command: &str| {
         let folder = project(feature, workflows, command);
         let start = Instant::now();
         run(folder.path(), BINARY, command);
         start.elapsed().as_secs_f64() * 1e3
     };
-    let rounds: Vec<[f64; 2]> = (0..RUNS).map(|_| WORKFLOWS.map(time)).collect();
-    let [small, large] = [0, 1].map(|size| {
-        let mut times: Vec<f64> = rounds.iter().map(|round| round[size]).collect();
-        times.sort_by(f64::total_cmp);
-        times[RUNS / 2]
+    // Importing the native workflows gives the plain project.
+    let generated = if feature == "native" {
+        "plain"
+    } else {
+        feature
+    };
+    let round = |_| {
+        let [small, large] = WORKFLOWS.map(|workflows| time(feature, workflows, command));
+        [
+            small,
+            large,
+            large / small,
+            large / time(generated, WORKFLOWS[1], "generate"),
+        ]
+    };
+    let rounds: Vec<[f64; 4]> = (0..RUNS).map(round).collect();
+    let [small, large, growth, to_generate] = [0, 1, 2, 3].map(|column| {
+        let mut figures: Vec<f64> = rounds.iter().map(|round| round[column]).collect();
+        figures.sort_by(f64::total_cmp);
+        figures[RUNS / 2]
     });
     let memory = WORKFLOWS
         .map(|workflows| peak_megabytes(project(feature, workflows, command).path(), command));
     let [little, much] =
         memory.map(|megabytes| megabytes.map_or("-".to_owned(), |peak| format!("{peak:.0}")));
     println!(
-        "| `{command}` | {feature} | {small:.1} | {large:.1} | {:.1} | {little} | {much} |",
-        large / small
+        "| `{command}` | {feature} | {small:.1} | {large:.1} | {growth:.1} | {to_generate:.1} | {little} | {much} |"
     );
 }
 
@@ -237,7 +252,7 @@ fn main() {
         .find(|argument| !argument.starts_with('-'))
         .unwrap_or_default();
     println!(
-        "| Command | Project | ms, 240 jobs | ms, 2,400 | Ratio | MB, 240 | MB, 2,400 |\n|---|---|--:|--:|--:|--:|--:|"
+        "| Command | Project | ms, 240 jobs | ms, 2,400 | Growth | Times `generate` | MB, 240 | MB, 2,400 |\n|---|---|--:|--:|--:|--:|--:|--:|"
     );
     let commands = [
         "generate",

@@ -1,11 +1,9 @@
 //! What a container's name says about it.
 
-use std::sync::LazyLock;
-
 use serde::Deserialize;
 
 use super::system::Arch;
-use super::table::{fits, records};
+use super::table::{Table, fits};
 use crate::expr::Version;
 use crate::syntax::source::Span;
 use crate::syntax::tree::{Node, has_expression};
@@ -33,8 +31,7 @@ pub enum Brought {
     Rocm,
 }
 
-pub static CONTAINERS: LazyLock<Vec<StockContainer>> =
-    LazyLock::new(|| records(include_str!("data/containers.txt")));
+pub static CONTAINERS: Table<StockContainer> = Table::new(include_str!("data/containers.txt"));
 
 #[derive(Clone, Debug)]
 pub struct Container {
@@ -73,10 +70,10 @@ impl StockContainer {
             .chain([tag]);
         // A minimal image has another package manager, and one that is only known at run time is not known at all.
         let is_usual = !tag.contains("minimal") && !has_expression(reference);
-        let is_it = |stock: &&Self| {
-            fits(stock.names, name) && starts.clone().any(|start| fits(stock.tags, start))
-        };
-        CONTAINERS.iter().filter(|_| is_usual).find(is_it)
+        let has_tag = |stock: &&Self| starts.clone().any(|start| fits(stock.tags, start));
+        CONTAINERS
+            .with_key(|names| is_usual && fits(names, name))
+            .find(has_tag)
     }
 
     /// As a cell would name it.

@@ -1,14 +1,12 @@
 //! Whether a compiler can build for a target other than its own machine.
 
-use std::sync::LazyLock;
-
 use serde::Deserialize;
 
 use super::family::Family;
 use super::offer::Offer;
 use super::request::Request;
 use super::system::Os;
-use super::table::{allows, fits, records};
+use super::table::{Table, allows, fits};
 use super::target::Target;
 
 /// A record of `cross.txt`, which explains the fields.
@@ -21,8 +19,7 @@ pub struct CrossLimit {
     clang: String,
 }
 
-pub static CROSS_LIMITS: LazyLock<Vec<CrossLimit>> =
-    LazyLock::new(|| records(include_str!("data/cross.txt")));
+pub static CROSS_LIMITS: Table<CrossLimit> = Table::new(include_str!("data/cross.txt"));
 
 /// Those of an image's compilers that build for Linux on another processor, each family's default first.
 pub fn cross_offers(offers: Vec<Offer>, image: &str, target: &Target) -> Vec<Offer> {

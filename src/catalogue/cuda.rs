@@ -1,7 +1,5 @@
 //! The CUDA toolkit that a cell gets, or why it cannot work.
 
-use std::sync::LazyLock;
-
 use serde::Deserialize;
 
 use super::container::Brought;
@@ -14,7 +12,7 @@ use super::request::Request;
 use super::setup::Setup;
 use super::standard::{Language, Standard};
 use super::system::Os;
-use super::table::{lists, records};
+use super::table::{Table, lists};
 use super::visual_studio::{VISUAL_STUDIOS, VisualStudio};
 use crate::diagnostic::{Diagnostic, Outcome, error, quoted_list};
 use crate::expr::is_below;
@@ -36,8 +34,7 @@ pub struct CudaRelease {
     pub evidence: String,
 }
 
-pub static CUDA_RELEASES: LazyLock<Vec<CudaRelease>> =
-    LazyLock::new(|| records(include_str!("data/cuda.txt")));
+pub static CUDA_RELEASES: Table<CudaRelease> = Table::new(include_str!("data/cuda.txt"));
 
 /// Whether `wanted` names this release, as `12`, `12.8` and `12.8.1` all do, or is `latest`.
 pub fn is_release(version: &str, wanted: &str) -> bool {

@@ -1,10 +1,8 @@
 //! Where a record comes from, and how far it has been tried.
 
-use std::sync::LazyLock;
-
 use serde::Deserialize;
 
-use super::table::records;
+use super::table::Table;
 
 /// A record of `evidence.txt`.
 #[derive(Deserialize)]
@@ -24,8 +22,7 @@ pub enum Tried {
     Unverified,
 }
 
-pub static EVIDENCE: LazyLock<Vec<Evidence>> =
-    LazyLock::new(|| records(include_str!("data/evidence.txt")));
+pub static EVIDENCE: Table<Evidence> = Table::new(include_str!("data/evidence.txt"));
 
 impl Evidence {
     pub fn named(name: &str) -> Option<&'static Self> {

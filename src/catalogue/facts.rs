@@ -2,6 +2,10 @@
 //!
 //! A fact that is not known is an error, never a guess.
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
 use super::compiler::Supply;
 use super::container::StockContainer;
 use super::image::{Image, Installer};
@@ -222,9 +226,14 @@ pub const FACTS: &[Fact] = {
 
 impl Fact {
     pub fn named(context: Context, name: &str) -> Option<&'static Self> {
-        FACTS
-            .iter()
-            .find(|fact| fact.context == context && fact.name.eq_ignore_ascii_case(name))
+        static BY_NAME: LazyLock<FxHashMap<(Context, &str), &Fact>> = LazyLock::new(|| {
+            FACTS
+                .iter()
+                .map(|fact| ((fact.context, fact.name), fact))
+                .collect()
+        });
+        let find = |name: &str| BY_NAME.get(&(context, name)).copied();
+        find(name).or_else(|| find(&name.to_ascii_lowercase()))
     }
 
     /// Those that templates read.

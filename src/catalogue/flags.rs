@@ -1,7 +1,5 @@
 //! What a cell's `std`, `stdlib` and `sanitizer` add to its compiler, or why they cannot be had.
 
-use std::sync::LazyLock;
-
 use serde::Deserialize;
 
 use super::compiler::Supply;
@@ -13,7 +11,7 @@ use super::request::Request;
 use super::sanitizer::Sanitizer;
 use super::setup::Setup;
 use super::standard::{Language, Standard};
-use super::table::{allows, lists, records};
+use super::table::{Table, allows, lists};
 use crate::diagnostic::{Diagnostic, Outcome, error};
 use crate::ordered::IndexSet;
 
@@ -36,8 +34,7 @@ pub struct LibraryLimit {
     clang: u64,
 }
 
-pub static LIBRARY_LIMITS: LazyLock<Vec<LibraryLimit>> =
-    LazyLock::new(|| records(include_str!("data/libstdcxx.txt")));
+pub static LIBRARY_LIMITS: Table<LibraryLimit> = Table::new(include_str!("data/libstdcxx.txt"));
 
 /// An older libstdc++ would lack too much of the standards that lead to it.
 const OLDEST_STAND_IN: u64 = 12;
@@ -90,7 +87,13 @@ impl Flags {
     }
 
     fn add_library(&mut self, setup: Setup, wanted: Option<Stdlib>) -> Outcome<()> {
-        let name = setup.compiler.name.short_name();
+        let cannot_use = |library: &str| {
+            let name = setup.compiler.name.short_name();
+            error(format!(
+                "`{name}` on `{}` cannot use {library}",
+                setup.machine.name()
+            ))
+        };
         let usual = usual_library(setup);
         match wanted {
             Some(Stdlib::Libcxx) if usual != wanted => {
@@ -100,10 +103,7 @@ impl Flags {
                     || usual.is_none()
                     || (setup.target.is_cross() && !is_provided)
                 {
-                    let fault = error(format!(
-                        "`{name}` on `{}` cannot use libc++",
-                        setup.machine.name()
-                    ));
+                    let fault = cannot_use("libc++");
                     return Err(fault.help("use `clang` on Ubuntu, for the runner's own processor"));
                 }
                 self.packages
@@ -112,11 +112,9 @@ impl Flags {
                 self.link.push("-stdlib=libc++".to_owned());
                 Ok(())
             }
-            Some(Stdlib::Libstdcxx) if usual != wanted => Err(error(format!(
-                "`{name}` on `{}` cannot use libstdc++",
-                setup.machine.name()
-            ))
-            .help("use `gcc`, or `clang` on Linux")),
+            Some(Stdlib::Libstdcxx) if usual != wanted => {
+                Err(cannot_use("libstdc++").help("use `gcc`, or `clang` on Linux"))
+            }
             _ if usual == Some(Stdlib::Libstdcxx) && setup.family() == Family::Clang => {
                 self.choose_libstdcxx(setup)
             }
@@ -253,16 +251,17 @@ fn lacking_standard(compiler: &Request, standard: Standard) -> Diagnostic {
             Request::new(compiler.family, Some(first.since)).short_name()
         ));
     }
-    let all: Vec<Standard> = Standard::all(standard.language, false)
-        .filter(|other| other.flag(compiler).is_some())
-        .collect();
-    let titles: Vec<String> = all.iter().map(|other| other.title()).collect();
-    match all.last() {
+    let mut all =
+        Standard::all(standard.language, false).filter(|other| other.flag(compiler).is_some());
+    match all.next_back() {
         Some(newest) if newest.year < standard.year => fault.help(format!(
             "this one goes up to {}, which `std = \"max\"` selects",
             newest.title()
         )),
-        Some(_) => fault.help(format!("this one has {}", titles.join(", "))),
+        Some(newest) => {
+            let titles: Vec<String> = all.chain([newest]).map(Standard::title).collect();
+            fault.help(format!("this one has {}", titles.join(", ")))
+        }
         None => fault,
     }
 }

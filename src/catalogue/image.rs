@@ -1,11 +1,9 @@
 //! The systems that steps run on.
 
-use std::sync::LazyLock;
-
 use serde::Deserialize;
 
 use super::system::Arch;
-use super::table::records;
+use super::table::Table;
 use crate::expr::is_below;
 
 /// A record of `images.txt`, which explains the fields.
@@ -36,8 +34,7 @@ pub enum Installer {
     None,
 }
 
-pub static IMAGES: LazyLock<Vec<Image>> =
-    LazyLock::new(|| records(include_str!("data/images.txt")));
+pub static IMAGES: Table<Image> = Table::new(include_str!("data/images.txt"));
 
 impl Installer {
     pub fn name(self) -> &'static str {
@@ -58,7 +55,7 @@ impl Installer {
 
 impl Image {
     pub fn named(name: &str) -> Option<&'static Self> {
-        IMAGES.iter().find(|image| image.name == name)
+        IMAGES.with_key(|key| key == name).next()
     }
 
     /// Whether the runner's own Node does, which JavaScript actions need. It has a build for musl only on x86_64.

@@ -2,16 +2,14 @@
 
 use std::cell::RefCell;
 use std::rc::Rc;
-use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
-
 use serde::Deserialize;
 
 use super::family::Family;
 use super::image::Installer;
 use super::request::Request;
-use super::table::{fits, records};
+use super::table::{Table, fits};
 
 /// A record of `compilers.txt`, which explains the fields.
 #[derive(Debug, Deserialize)]
@@ -40,18 +38,16 @@ pub struct PackageSource {
     pub root: String,
 }
 
-pub static SHELVES: LazyLock<Vec<Shelf>> =
-    LazyLock::new(|| records(include_str!("data/compilers.txt")));
-pub static SOURCES: LazyLock<Vec<PackageSource>> =
-    LazyLock::new(|| records(include_str!("data/sources.txt")));
+pub static SHELVES: Table<Shelf> = Table::new(include_str!("data/compilers.txt"));
+pub static SOURCES: Table<PackageSource> = Table::new(include_str!("data/sources.txt"));
 
 impl PackageSource {
     /// A family that the source does not list is simply there.
     pub fn of(name: &str, family: Family) -> &'static Self {
         let find = |name: &str| {
             SOURCES
-                .iter()
-                .find(|source| source.family == family && source.name == name)
+                .with_key(|key| key == name)
+                .find(|source| source.family == family)
         };
         find(name)
             .or_else(|| find("preinstalled"))
@@ -88,11 +84,11 @@ pub fn offers(image: &'static str, sdk: &'static str) -> impl Iterator<Item = Of
         /// Placing a cell asks about the same few images many times.
         static KNOWN: RefCell<FxHashMap<[&'static str; 2], Rc<[Offer]>>> = RefCell::default();
     }
-    let is_there = |shelf: &&Shelf| shelf.sdk == sdk && fits(shelf.images, image);
+
     let find = || {
         SHELVES
-            .iter()
-            .filter(is_there)
+            .with_key(|images| fits(images, image))
+            .filter(|shelf| shelf.sdk == sdk)
             .flat_map(Shelf::offers)
             .collect()
     };

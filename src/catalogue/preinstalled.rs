@@ -1,28 +1,24 @@
 //! What a machine has for a job that sets its tools up by itself, with no recipe.
 
-use std::sync::LazyLock;
-
 use serde::Deserialize;
 
 use super::family::Family;
 use super::machine::Machine;
 use super::offer::{Offer, offers};
 use super::request::Request;
-use super::table::{lists, records};
+use super::table::{Table, lists};
 use super::visual_studio::VisualStudio;
 
-/// A record of `preinstalled.txt`, which explains the fields.
+/// A record of `preinstalled.txt`, which explains the fields. Its key is the image.
 #[derive(Debug, Deserialize)]
 pub struct Preinstalled {
-    pub image: &'static str,
     gcc: &'static str,
     clang: &'static str,
     pub cmake: &'static str,
     pub xcode: &'static str,
 }
 
-pub static PREINSTALLED: LazyLock<Vec<Preinstalled>> =
-    LazyLock::new(|| records(include_str!("data/preinstalled.txt")));
+pub static PREINSTALLED: Table<Preinstalled> = Table::new(include_str!("data/preinstalled.txt"));
 
 /// How much a job has to do to get a compiler, from the most to the least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -36,7 +32,7 @@ pub enum Availability {
 impl Preinstalled {
     pub fn on(machine: &Machine) -> Option<&'static Self> {
         let image = machine.is_full_image().then(|| machine.image_name())?;
-        PREINSTALLED.iter().find(|record| record.image == image)
+        PREINSTALLED.with_key(|key| key == image).next()
     }
 
     /// With commas between them. Empty where they are not known.

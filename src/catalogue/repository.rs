@@ -1,11 +1,9 @@
 //! The makers' own package repositories.
 
-use std::sync::LazyLock;
-
 use serde::Deserialize;
 
 use super::machine::Machine;
-use super::table::records;
+use super::table::Table;
 use crate::syntax::tree::{Map, Value};
 
 /// A record of `repositories.txt`, which explains the placeholders.
@@ -18,8 +16,7 @@ pub struct Repository {
     key: String,
 }
 
-pub static REPOSITORIES: LazyLock<Vec<Repository>> =
-    LazyLock::new(|| records(include_str!("data/repositories.txt")));
+pub static REPOSITORIES: Table<Repository> = Table::new(include_str!("data/repositories.txt"));
 
 impl Repository {
     pub fn named(name: &str) -> Option<&'static Self> {

@@ -1,7 +1,5 @@
 //! The ROCm that a cell gets, or why it cannot work.
 
-use std::sync::LazyLock;
-
 use serde::Deserialize;
 
 use super::container::Brought;
@@ -11,7 +9,7 @@ use super::order::Order;
 use super::refusal::{Part, unavailable};
 use super::repository::Repository;
 use super::system::Os;
-use super::table::{lists, records};
+use super::table::{Table, lists};
 use crate::diagnostic::{Diagnostic, Outcome, error};
 use crate::expr::is_below;
 use crate::syntax::tree::{Map, Value};
@@ -26,8 +24,7 @@ pub struct RocmRelease {
     pub evidence: String,
 }
 
-pub static ROCM_RELEASES: LazyLock<Vec<RocmRelease>> =
-    LazyLock::new(|| records(include_str!("data/rocm.txt")));
+pub static ROCM_RELEASES: Table<RocmRelease> = Table::new(include_str!("data/rocm.txt"));
 
 /// What the recipe `rocm` needs to know.
 pub fn setup(machine: &Machine, order: &Order) -> Part<Map> {

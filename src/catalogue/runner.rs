@@ -1,14 +1,13 @@
 //! Hosted runners, and the user's own from `[runners]`.
 
 use std::rc::Rc;
-use std::sync::LazyLock;
 
 use serde::Deserialize;
 
 use super::container::{CONTAINERS, StockContainer};
 use super::request::Request;
 use super::system::{Arch, Os};
-use super::table::records;
+use super::table::Table;
 use crate::config::keys;
 use crate::diagnostic::{Outcome, error, nearest};
 use crate::expr::{self, Uses};
@@ -40,8 +39,7 @@ pub struct HostedRunner {
     pub evidence: &'static str,
 }
 
-pub static HOSTED: LazyLock<Vec<HostedRunner>> =
-    LazyLock::new(|| records(include_str!("data/runners.txt")));
+pub static HOSTED: Table<HostedRunner> = Table::new(include_str!("data/runners.txt"));
 
 #[derive(Clone, Debug)]
 pub struct Runner {

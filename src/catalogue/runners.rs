@@ -1,60 +1,87 @@
 //! All the runners that a project knows.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use super::runner::{HOSTED, Runner};
 use crate::config::Config;
 use crate::diagnostic::Diagnostics;
-use crate::syntax::tree::{Node, Value};
+use crate::syntax::tree::{Entry, Node, Value};
 
 pub struct Runners {
-    /// The hosted ones in their table's order, as `[runners]` corrects them, and then the user's own.
-    all: Vec<Rc<Runner>>,
+    /// Those that `[runners]` adds or corrects.
+    declared: Vec<Rc<Runner>>,
+    /// One for each record of `runners.txt`, made when it is first asked for.
+    hosted: Vec<OnceCell<Rc<Runner>>>,
     /// The labels that may be used although they are not live.
     tolerated: Vec<Node>,
 }
 
 impl Runners {
     pub fn new(config: &Config, diagnostics: &mut Diagnostics) -> Self {
-        let mut all: Vec<Runner> = HOSTED.iter().map(Runner::hosted).collect();
-        for declared in config.runners.iter() {
-            let Some(table) = diagnostics.take(declared.node.expect_map("a runner")) else {
+        let mut declared: Vec<Runner> = Vec::new();
+        for Entry {
+            key: label,
+            key_span,
+            node,
+        } in config.runners.iter()
+        {
+            let Some(table) = diagnostics.take(node.expect_map("a runner")) else {
                 continue;
             };
-            let hosted = all
+            let earlier = declared
                 .iter()
-                .position(|runner| runner.label.eq_ignore_ascii_case(&declared.key));
-            let position = hosted.unwrap_or(all.len());
-            all.extend(
-                hosted
-                    .is_none()
-                    .then(|| Runner::unknown(declared.key.clone())),
-            );
-            all[position].span = declared.key_span;
+                .position(|runner| runner.label.eq_ignore_ascii_case(label));
+            let mut runner = match (earlier, hosted_position(label)) {
+                (Some(position), _) => declared.remove(position),
+                (None, Some(position)) => Runner::hosted(HOSTED.at(position)),
+                (None, None) => Runner::unknown(label.clone()),
+            };
+            runner.span = *key_span;
             // What `arch` means depends on `os`.
             for entry in table.entry("os").into_iter().chain(table.iter()) {
-                diagnostics.take(all[position].correct(entry));
+                diagnostics.take(runner.correct(entry));
             }
+            declared.push(runner);
         }
-        let tolerated = config.allow_retired.clone();
         Self {
-            all: all.into_iter().map(Rc::new).collect(),
-            tolerated,
+            declared: declared.into_iter().map(Rc::new).collect(),
+            hosted: vec![OnceCell::new(); HOSTED.keys().len()],
+            tolerated: config.allow_retired.clone(),
         }
     }
 
+    /// The hosted ones in their table's order, as `[runners]` corrects them, and then the user's own.
     pub fn all(&self) -> impl Iterator<Item = &Rc<Runner>> {
-        self.all.iter()
+        let added = self
+            .declared()
+            .filter(|runner| hosted_position(&runner.label).is_none());
+        (0..self.hosted.len())
+            .map(|position| self.hosted_at(position))
+            .chain(added)
     }
 
-    /// Those that `[runners]` adds or corrects.
     pub fn declared(&self) -> impl Iterator<Item = &Rc<Runner>> {
-        self.all().filter(|runner| !runner.span.is_none())
+        self.declared.iter()
     }
 
     pub fn named(&self, name: &str) -> Option<&Rc<Runner>> {
-        self.all()
-            .find(|runner| runner.label.eq_ignore_ascii_case(name))
+        match hosted_position(name) {
+            Some(position) => Some(self.hosted_at(position)),
+            None => self
+                .declared()
+                .find(|runner| runner.label.eq_ignore_ascii_case(name)),
+        }
+    }
+
+    fn hosted_at(&self, position: usize) -> &Rc<Runner> {
+        self.hosted[position].get_or_init(|| {
+            let runner = Runner::hosted(HOSTED.at(position));
+            let corrected = self
+                .declared()
+                .find(|declared| declared.label == runner.label);
+            corrected.cloned().unwrap_or_else(|| Rc::new(runner))
+        })
     }
 
     /// The runner that a job's `runs-on` selects, if it is a known one.
@@ -83,4 +110,10 @@ impl Runners {
             .iter()
             .any(|label| label.to_text().eq_ignore_ascii_case(&runner.label))
     }
+}
+
+fn hosted_position(label: &str) -> Option<usize> {
+    HOSTED
+        .keys()
+        .position(|key| key.eq_ignore_ascii_case(label))
 }

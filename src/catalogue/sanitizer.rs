@@ -1,10 +1,8 @@
 //! Sanitizers, and where each works.
 
-use std::sync::LazyLock;
-
 use serde::Deserialize;
 
-use super::table::{lists, records};
+use super::table::{Table, lists};
 
 /// A record of `sanitizers.txt`, which explains the fields.
 #[derive(Debug, Deserialize)]
@@ -21,8 +19,7 @@ pub struct Sanitizer {
     pub evidence: &'static str,
 }
 
-pub static SANITIZERS: LazyLock<Vec<Sanitizer>> =
-    LazyLock::new(|| records(include_str!("data/sanitizers.txt")));
+pub static SANITIZERS: Table<Sanitizer> = Table::new(include_str!("data/sanitizers.txt"));
 
 impl Sanitizer {
     /// Its first record. `AddressSanitizer` is a spelling too.

@@ -1,10 +1,8 @@
 //! Systems that are built for from another.
 
-use std::sync::LazyLock;
-
 use serde::Deserialize;
 
-use super::table::records;
+use super::table::Table;
 
 /// A record of `sdks.txt`, which explains the fields.
 #[derive(Debug, Deserialize)]
@@ -21,7 +19,7 @@ pub struct Sdk {
     pub evidence: String,
 }
 
-pub static SDKS: LazyLock<Vec<Sdk>> = LazyLock::new(|| records(include_str!("data/sdks.txt")));
+pub static SDKS: Table<Sdk> = Table::new(include_str!("data/sdks.txt"));
 
 impl Sdk {
     pub fn named(name: &str) -> Option<&'static Self> {

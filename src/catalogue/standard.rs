@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::family::Family;
 use super::request::Request;
-use super::table::{lists, records};
+use super::table::{Table, lists};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
@@ -32,8 +32,7 @@ pub struct Support {
     pub evidence: &'static str,
 }
 
-pub static SUPPORT: LazyLock<Vec<Support>> =
-    LazyLock::new(|| records(include_str!("data/standards.txt")));
+pub static SUPPORT: Table<Support> = Table::new(include_str!("data/standards.txt"));
 
 const CXX_YEARS: [u32; 8] = [1998, 2003, 2011, 2014, 2017, 2020, 2023, 2026];
 const C_YEARS: [u32; 5] = [1989, 1999, 2011, 2017, 2023];

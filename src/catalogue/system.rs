@@ -1,10 +1,8 @@
 //! Operating systems, processors and MSYS2 environments.
 
-use std::sync::LazyLock;
-
 use serde::Deserialize;
 
-use super::table::{lists, records};
+use super::table::{Table, lists};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -58,16 +56,15 @@ pub struct Arch {
     pub evidence: String,
 }
 
-static ARCHITECTURES: LazyLock<Vec<Arch>> =
-    LazyLock::new(|| records(include_str!("data/architectures.txt")));
+pub(super) static ARCHITECTURES: Table<Arch> = Table::new(include_str!("data/architectures.txt"));
 
 impl Arch {
-    pub fn all() -> &'static [Self] {
-        &ARCHITECTURES
+    pub fn all() -> impl Iterator<Item = &'static Self> + Clone {
+        ARCHITECTURES.iter()
     }
 
     pub fn named(name: &str) -> Option<&'static Self> {
-        Self::all().iter().find(|arch| arch.is_called(name))
+        Self::all().find(|arch| arch.is_called(name))
     }
 
     pub fn is_called(&self, name: &str) -> bool {
@@ -86,15 +83,8 @@ impl Arch {
     }
 
     pub fn spellings() -> impl Iterator<Item = &'static str> {
-        let names = Self::all()
-            .iter()
-            .map(|arch| &*arch.name)
-            .chain(["universal"]);
-        names.chain(
-            Self::all()
-                .iter()
-                .flat_map(|arch| arch.spellings.split_terminator(',')),
-        )
+        let names = Self::all().map(|arch| &*arch.name).chain(["universal"]);
+        names.chain(Self::all().flat_map(|arch| arch.spellings.split_terminator(',')))
     }
 
     /// What CMake reports on that system. `None` if the system does not run on it.
@@ -119,5 +109,4 @@ pub struct Msystem {
     pub evidence: String,
 }
 
-pub static MSYSTEMS: LazyLock<Vec<Msystem>> =
-    LazyLock::new(|| records(include_str!("data/msys2.txt")));
+pub static MSYSTEMS: Table<Msystem> = Table::new(include_str!("data/msys2.txt"));

@@ -1,30 +1,97 @@
 //! Reads the data files: a line of column names, then one record a line, with `|` between its fields.
 
+use std::sync::OnceLock;
+
 use serde::de::value::{BorrowedStrDeserializer, Error, MapDeserializer};
 use serde::de::{Error as _, IntoDeserializer, Visitor};
 use serde::{Deserialize, Deserializer, forward_to_deserialize_any};
 
-/// The files are part of the program, and `tests.rs` reads them all, so a bad record is a bug and panics.
+/// One data file. A record is read when it is first asked for, since most runs need only a few.
 ///
-/// Nearly every run reads some. A reader for CSV would copy each field, which took a fifth of a small run.
-pub fn records<Record: Deserialize<'static>>(text: &'static str) -> Vec<Record> {
-    let mut lines = text
-        .lines()
-        .filter(|line| !line.is_empty() && !line.starts_with('#'));
-    let (mut heading, mut row) = (Vec::new(), Vec::new());
-    split(lines.next().unwrap_or_default(), &mut heading);
-    let record = |line: &'static str| {
-        split(line, &mut row);
-        assert_eq!(row.len(), heading.len(), "{line}");
-        let fields = MapDeserializer::new(heading.iter().copied().zip(row.iter().copied()));
-        Record::deserialize(fields).expect("a data file has a bad record")
-    };
-    lines.map(record).collect()
+/// The files are part of the program, and `tests.rs` reads them all, so a bad record is a bug and panics.
+pub struct Table<Record> {
+    text: &'static str,
+    lines: OnceLock<Lines<Record>>,
 }
 
-fn split(line: &'static str, fields: &mut Vec<Field>) {
-    fields.clear();
-    fields.extend(parts(line, b'|').map(|field| Field(field.trim_ascii())));
+struct Lines<Record> {
+    heading: Vec<Field>,
+    rows: Vec<Row<Record>>,
+}
+
+struct Row<Record> {
+    /// Its first field.
+    key: &'static str,
+    line: &'static str,
+    record: OnceLock<Box<Record>>,
+}
+
+impl<Record: Deserialize<'static>> Table<Record> {
+    pub const fn new(text: &'static str) -> Self {
+        Self {
+            text,
+            lines: OnceLock::new(),
+        }
+    }
+
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &Record> + Clone {
+        let Lines { heading, rows } = self.lines();
+        rows.iter().map(|row| row.record(heading))
+    }
+
+    /// Those whose first field passes the test. The others are not read.
+    pub fn with_key(&self, test: impl Fn(&str) -> bool) -> impl Iterator<Item = &Record> {
+        let Lines { heading, rows } = self.lines();
+        rows.iter()
+            .filter(move |row| test(row.key))
+            .map(|row| row.record(heading))
+    }
+
+    /// The first field of each record.
+    pub fn keys(&self) -> impl ExactSizeIterator<Item = &'static str> {
+        self.lines().rows.iter().map(|row| row.key)
+    }
+
+    pub fn at(&self, position: usize) -> &Record {
+        let Lines { heading, rows } = self.lines();
+        rows[position].record(heading)
+    }
+
+    fn lines(&self) -> &Lines<Record> {
+        self.lines.get_or_init(|| {
+            let mut lines = self
+                .text
+                .lines()
+                .filter(|line| !line.is_empty() && !line.starts_with('#'));
+            let heading = fields(lines.next().unwrap_or_default()).collect();
+            let row = |line: &'static str| Row {
+                key: fields(line).next().map_or("", |field| field.0),
+                line,
+                record: OnceLock::new(),
+            };
+            Lines {
+                heading,
+                rows: lines.map(row).collect(),
+            }
+        })
+    }
+}
+
+impl<Record: Deserialize<'static>> Row<Record> {
+    fn record(&self, heading: &[Field]) -> &Record {
+        self.record.get_or_init(|| {
+            let mut values = fields(self.line);
+            let mut next = || values.next().expect("a record lacks a field");
+            let named = MapDeserializer::new(heading.iter().map(|&name| (name, next())));
+            let record = Box::deserialize(named).expect("a data file has a bad record");
+            assert!(values.next().is_none(), "too many fields: {}", self.line);
+            record
+        })
+    }
+}
+
+fn fields(line: &'static str) -> impl Iterator<Item = Field> {
+    parts(line, b'|').map(|field| Field(field.trim_ascii()))
 }
 
 /// Text, which becomes whatever type the record has for it. Where that is optional, empty text is `None`.

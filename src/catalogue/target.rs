@@ -92,7 +92,6 @@ impl Target {
             && (lacks_processor || (is_universal && host_os != Os::Macos))
         {
             let possible = Arch::all()
-                .iter()
                 .filter(|arch| arch.processor(host_os).is_some())
                 .map(|arch| &*arch.name);
             return Err(unavailable(

@@ -8,19 +8,17 @@ use super::cuda::CUDA_RELEASES;
 use super::evidence::Evidence;
 use super::facts::{Audience, FACTS, Fact, FactKind};
 use super::family::Family;
-use super::flags::LIBRARY_LIMITS;
 use super::image::{IMAGES, Image};
 use super::offer::{PackageSource, SHELVES, SOURCES, offers};
 use super::repository::Repository;
-use super::rocm::ROCM_RELEASES;
 use super::runner::Status;
 use super::runners::Runners;
 use super::sanitizer::SANITIZERS;
 use super::sdk::{SDKS, Sdk};
 use super::standard::{SUPPORT, Standard};
 use super::system::{Arch, MSYSTEMS, Os};
+use super::table::Table;
 use super::table::fits;
-use super::table::records;
 use super::visual_studio::VisualStudio;
 use super::xcode::XCODES;
 use crate::config::Config;
@@ -151,12 +149,44 @@ fn every_record_names_its_evidence() {
         .filter(|path| !path.ends_with("evidence.txt"))
     {
         for record in
-            records::<BTreeMap<String, String>>(std::fs::read_to_string(&path).unwrap().leak())
+            Table::<BTreeMap<String, String>>::new(std::fs::read_to_string(&path).unwrap().leak())
+                .iter()
         {
             assert!(Evidence::named(&record["evidence"]).is_some(), "{record:?}");
         }
     }
-    assert!(!LIBRARY_LIMITS.is_empty() && !ROCM_RELEASES.is_empty());
+}
+
+#[test]
+fn every_record_of_every_file_has_its_types() {
+    fn read_all<Record: serde::Deserialize<'static>>(table: &Table<Record>) -> usize {
+        Vec::from_iter(table.iter()).len()
+    }
+    let counts = [
+        read_all(&super::container::CONTAINERS),
+        read_all(&super::cross::CROSS_LIMITS),
+        read_all(&super::cuda::CUDA_RELEASES),
+        read_all(&super::evidence::EVIDENCE),
+        read_all(&super::flags::LIBRARY_LIMITS),
+        read_all(&super::image::IMAGES),
+        read_all(&super::offer::SHELVES),
+        read_all(&super::offer::SOURCES),
+        read_all(&super::preinstalled::PREINSTALLED),
+        read_all(&super::repository::REPOSITORIES),
+        read_all(&super::rocm::ROCM_RELEASES),
+        read_all(&super::runner::HOSTED),
+        read_all(&super::sanitizer::SANITIZERS),
+        read_all(&super::sdk::SDKS),
+        read_all(&super::standard::SUPPORT),
+        read_all(&super::system::ARCHITECTURES),
+        read_all(&super::system::MSYSTEMS),
+        read_all(&super::visual_studio::VISUAL_STUDIOS),
+        read_all(&super::xcode::XCODES),
+    ];
+    let files =
+        std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/src/catalogue/data")).unwrap();
+    assert_eq!(counts.len(), files.count());
+    assert!(!counts.contains(&0));
 }
 
 #[test]

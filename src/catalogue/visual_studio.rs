@@ -1,10 +1,8 @@
 //! Releases of Visual Studio, and the many ways to name one.
 
-use std::sync::LazyLock;
-
 use serde::Deserialize;
 
-use super::table::{lists, records};
+use super::table::{Table, lists};
 
 /// A record of `visual-studio.txt`, which explains the fields.
 #[derive(Deserialize)]
@@ -17,8 +15,7 @@ pub struct VisualStudio {
     names: String,
 }
 
-pub static VISUAL_STUDIOS: LazyLock<Vec<VisualStudio>> =
-    LazyLock::new(|| records(include_str!("data/visual-studio.txt")));
+pub static VISUAL_STUDIOS: Table<VisualStudio> = Table::new(include_str!("data/visual-studio.txt"));
 
 fn major(version: &str) -> &str {
     version.split('.').next().unwrap_or_default()

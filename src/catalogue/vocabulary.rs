@@ -38,7 +38,7 @@ pub fn target_systems() -> Vocabulary {
 
 pub fn architectures() -> Vocabulary {
     Vocabulary {
-        values: Arch::all().iter().map(|arch| &*arch.name).collect(),
+        values: Arch::all().map(|arch| &*arch.name).collect(),
         respell: |name| Some(&Arch::named(name)?.name),
     }
 }
@@ -56,18 +56,13 @@ pub fn processors() -> Vocabulary {
         ]
     };
     Vocabulary {
-        values: Arch::all()
-            .iter()
-            .flat_map(on_each_system)
-            .flatten()
-            .collect(),
+        values: Arch::all().flat_map(on_each_system).flatten().collect(),
         respell: |name| Some(&Arch::named(name)?.linux),
     }
 }
 
 pub fn back_ends() -> Vocabulary {
     let values = Arch::all()
-        .iter()
         .map(|arch| &*arch.llvm)
         .filter(|name| !name.is_empty())
         .collect();

@@ -1,7 +1,5 @@
 //! Releases of Xcode, and which one a cell gets.
 
-use std::sync::LazyLock;
-
 use serde::Deserialize;
 
 use super::machine::Machine;
@@ -10,7 +8,7 @@ use super::refusal::{Refusal, unavailable};
 use super::runner::Status;
 use super::runners::Runners;
 use super::system::Os;
-use super::table::{lists, records};
+use super::table::{Table, lists};
 use crate::diagnostic::{error, quoted_list};
 use crate::expr::Version;
 
@@ -25,8 +23,7 @@ pub struct Xcode {
     pub evidence: String,
 }
 
-pub static XCODES: LazyLock<Vec<Xcode>> =
-    LazyLock::new(|| records(include_str!("data/xcodes.txt")));
+pub static XCODES: Table<Xcode> = Table::new(include_str!("data/xcodes.txt"));
 
 impl Xcode {
     pub fn on(image: &str) -> impl Iterator<Item = &'static Self> {

@@ -1,9 +1,10 @@
 //! `adopt`.
 
+use super::git::History;
 use super::hand_edits::EditKeeper;
 use super::session::Session;
 use super::stop::Finished;
-use super::{git, write};
+use super::write;
 use crate::commands::adopt;
 use crate::diagnostic::Diagnostics;
 use crate::ordered::IndexSet;
@@ -28,9 +29,10 @@ pub fn run(session: &Session) -> Finished {
                 .then_some(&workflow.path),
         );
     }
+    let history = History::new(session.disk.root(), session.disk.location());
     let was_source_edited = |usage: &pins::Usage, source: &Source| {
         untouched.contains(&usage.workflow.path)
-            || was_edited_after_workflow(session, usage, source)
+            || was_edited_after_workflow(&history, usage, source)
     };
     let mut diagnostics = Diagnostics::default();
     let adoption = adopt::adopt(
@@ -64,7 +66,7 @@ pub fn run(session: &Session) -> Finished {
         project: adopted,
         rendered,
         diagnostics,
-    } = Trial::of(&changed);
+    } = Trial::unlinted(&changed);
     if diagnostics.has_errors() {
         return session.report(diagnostics, &adopted.sources);
     }
@@ -83,10 +85,10 @@ pub fn run(session: &Session) -> Finished {
 }
 
 /// Whether git shows that the two versions differ because the source changed, and not the generated file.
-fn was_edited_after_workflow(session: &Session, usage: &pins::Usage, source: &Source) -> bool {
-    let (root, workflow) = (session.disk.root(), &*usage.workflow.path);
+fn was_edited_after_workflow(history: &History, usage: &pins::Usage, source: &Source) -> bool {
+    let workflow = &*usage.workflow.path;
     let (in_source, in_file) = (usage.in_sources.uses(), usage.in_file.uses());
-    let committed = |path: &str| git::versions(root, path, &["HEAD"]).pop();
+    let committed = |path: &str| history.version(path, "HEAD");
     let Some(committed_source) = committed(&source.path) else {
         return false;
     };
@@ -103,5 +105,5 @@ fn was_edited_after_workflow(session: &Session, usage: &pins::Usage, source: &So
     }
     let is_file_as_committed = committed(workflow).is_some_and(|text| count(&text, &in_file) > 0);
     is_file_as_committed
-        && git::last_to_change(root, &in_file, [&source.path, workflow]) == [true, false]
+        && history.last_to_change(&in_file, [&source.path, workflow]) == [true, false]
 }

@@ -1,6 +1,6 @@
 //! Questions to git: a project's files at a revision, and what it holds of one file.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
@@ -12,6 +12,7 @@ use crate::diagnostic::{Outcome, error};
 use crate::ordered::IndexMap;
 use crate::project::files::{Files, check_size};
 use crate::syntax::source::normalized;
+use crate::workflow::header::from_top;
 
 /// The object of each file in a folder, by name.
 type Listing = IndexMap<String, String>;
@@ -59,25 +60,32 @@ impl<'a> Revision<'a> {
         if let Some(known) = self.listings.borrow().get(folder) {
             return Ok(known.clone());
         }
-        let Some(commit) = &self.commit else {
-            return Ok(Rc::default());
-        };
-        let lines = git(
-            self.root,
-            &["ls-tree", "-z", commit, "--", &format!("{folder}/")],
-        )?;
-        let file = |line: &str| {
-            let (about, path) = line.split_once('\t')?;
-            Some((
-                path.rsplit('/').next()?.to_owned(),
-                about.split_once(" blob ")?.1.to_owned(),
-            ))
-        };
-        let listing: Rc<Listing> = Rc::new(lines.split('\0').filter_map(file).collect());
-        self.listings
-            .borrow_mut()
-            .insert(folder.to_owned(), listing.clone());
-        Ok(listing)
+        self.list_ahead(&[folder])?;
+        Ok(self.listings.borrow()[folder].clone())
+    }
+
+    /// Lists several folders with one process, which is what takes the time.
+    pub fn list_ahead(&self, folders: &[&str]) -> io::Result<()> {
+        let patterns: Vec<String> = folders.iter().map(|folder| format!("{folder}/")).collect();
+        let mut lines = String::new();
+        if let Some(commit) = &self.commit {
+            let mut arguments = vec!["ls-tree", "-z", commit, "--"];
+            arguments.extend(patterns.iter().map(String::as_str));
+            lines = git(self.root, &arguments)?;
+        }
+        for &folder in folders {
+            let file = |line: &str| {
+                let (about, path) = line.split_once('\t')?;
+                let (parent, name) = path.rsplit_once('/').unwrap_or((".", path));
+                let object = about.split_once(" blob ").filter(|_| parent == folder)?.1;
+                Some((name.to_owned(), object.to_owned()))
+            };
+            let listing = Rc::new(lines.split('\0').filter_map(file).collect());
+            self.listings
+                .borrow_mut()
+                .insert(folder.to_owned(), listing);
+        }
+        Ok(())
     }
 }
 
@@ -86,32 +94,62 @@ pub fn is_skipped(root: &Path, path: &str) -> bool {
     git(root, &["ls-files", "-t", "--", path]).is_ok_and(|listing| listing.starts_with("S "))
 }
 
-/// The file at each revision that has it, with line ends normalized. `:0` is the index, and `:1` to `:3` are the
-/// sides of a merge conflict.
-pub fn versions(root: &Path, path: &str, revisions: &[&str]) -> Vec<String> {
-    let Ok(mut objects) = Objects::start(root) else {
-        return Vec::new();
-    };
-    let texts = revisions
-        .iter()
-        .filter_map(|revision| objects.text(&format!("{revision}:./{path}")).ok());
-    texts.map(|text| normalized(&text)).collect()
+/// What git holds of a project's files. Git is started at the first question.
+pub struct History<'a> {
+    root: &'a Path,
+    location: &'a [String],
+    objects: OnceCell<Option<RefCell<Objects>>>,
 }
 
-/// Those of the files in which the last commit to add or remove the text did so.
-pub fn last_to_change(root: &Path, text: &str, paths: [&str; 2]) -> Vec<bool> {
-    let last = |paths: &[&str]| {
-        git(
+impl<'a> History<'a> {
+    pub fn new(root: &'a Path, location: &'a [String]) -> Self {
+        Self {
             root,
-            &[&["log", "-1", "--format=%H", "-S", text, "--"], paths].concat(),
-        )
-        .unwrap_or_default()
-    };
-    let commit = last(&paths);
-    paths
-        .iter()
-        .map(|path| !commit.is_empty() && last(&[path]) == commit)
-        .collect()
+            location,
+            objects: OnceCell::new(),
+        }
+    }
+
+    /// The file at a revision, with line ends normalized. `:0` is the index, and `:1` to `:3` are the sides of a merge
+    /// conflict.
+    pub fn version(&self, path: &str, revision: &str) -> Option<String> {
+        let start = || Objects::start(self.root).ok().map(RefCell::new);
+        let mut objects = self.objects.get_or_init(start).as_ref()?.borrow_mut();
+        Some(normalized(
+            &objects.text(&format!("{revision}:./{path}")).ok()?,
+        ))
+    }
+
+    /// Those of the files in which the last commit to add or remove the text did so.
+    pub fn last_to_change(&self, text: &str, paths: [&str; 2]) -> [bool; 2] {
+        // The settings keep a user's own from changing the listing.
+        let settings = [
+            "-c",
+            "diff.relative=false",
+            "-c",
+            "log.showSignature=false",
+            "-c",
+            "log.showRoot=true",
+        ];
+        let search = [
+            "log",
+            "-1",
+            "--format=",
+            "--name-only",
+            "--no-renames",
+            "-z",
+            "-S",
+            text,
+            "--",
+        ];
+        let changed =
+            git(self.root, &[&settings[..], &search, &paths].concat()).unwrap_or_default();
+        paths.map(|path| {
+            changed
+                .split('\0')
+                .any(|name| name == from_top(self.location, path))
+        })
+    }
 }
 
 fn git(root: &Path, arguments: &[&str]) -> io::Result<String> {
@@ -157,6 +195,10 @@ impl Objects {
     }
 
     fn text(&mut self, object: &str) -> io::Result<String> {
+        // One answer for each line of the question would give every later question the wrong one.
+        if object.contains('\n') {
+            return Err(io::Error::other("its name has a line break"));
+        }
         self.requests.write_all(format!("{object}\n").as_bytes())?;
         let mut heading = String::new();
         self.replies.read_line(&mut heading)?;

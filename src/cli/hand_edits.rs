@@ -10,9 +10,10 @@ use std::path::PathBuf;
 use rustc_hash::FxHashSet;
 
 use super::disk::Disk;
-use super::git;
+use super::git::History;
 use crate::diagnostic::{Outcome, error};
 use crate::digest::Digest;
+use crate::project::files::Files;
 
 const DIGEST_DIGITS: usize = 16;
 /// Past this the record's older half is dropped.
@@ -23,6 +24,7 @@ pub struct EditKeeper<'a> {
     disk: &'a Disk,
     folder: PathBuf,
     is_in_git_folder: bool,
+    history: History<'a>,
 }
 
 fn digest(text: &str) -> String {
@@ -45,6 +47,7 @@ impl<'a> EditKeeper<'a> {
             disk,
             folder,
             is_in_git_folder,
+            history: History::new(disk.root(), disk.location()),
         }
     }
 
@@ -121,18 +124,16 @@ impl<'a> EditKeeper<'a> {
     }
 
     fn is_in_git(&self, path: &str, text: &str, replacement: &str) -> bool {
-        if git::versions(
-            self.disk.root(),
-            path,
-            &[":0", "HEAD", "ORIG_HEAD", "stash"],
-        )
-        .iter()
-        .any(|held| held == text)
+        let version = |revision: &&str| self.history.version(path, revision);
+        if [":0", "HEAD", "ORIG_HEAD", "stash"]
+            .iter()
+            .filter_map(version)
+            .any(|held| held == text)
         {
             return true;
         }
         // During a merge conflict the file mixes the sides, with markers or already without.
-        let sides = git::versions(self.disk.root(), path, &[":1", ":2", ":3"]);
+        let sides: Vec<String> = [":1", ":2", ":3"].iter().filter_map(version).collect();
         let held: FxHashSet<&str> = sides
             .iter()
             .flat_map(|side| side.lines())

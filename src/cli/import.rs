@@ -9,17 +9,18 @@ use super::stop::Finished;
 use crate::commands::import::{self, Candidate, Form, Import};
 use crate::config;
 use crate::diagnostic::{Diagnostics, Outcome, counted, error};
+use crate::lint::finding::Findings;
 use crate::markup::{self, BOLD, coloured_diff, styled};
-use crate::project::files::{Changed, Files};
+use crate::project::files::Files;
 use crate::project::load::Project;
-use crate::project::render::Trial;
+
 use crate::project::{attributes, sync};
 
 pub fn run(session: &Session, files: &[PathBuf], compacts_all: bool, is_dry_run: bool) -> Finished {
     let (disk, console) = (&session.disk, session.console);
     let mut diagnostics = Diagnostics::default();
     let project = Project::load(disk, &mut diagnostics);
-    project.render_unjudged(&mut diagnostics);
+    project.render_unjudged(Findings::unwanted(), &mut diagnostics);
     if diagnostics.has_errors() {
         return session.report(diagnostics, &project.sources);
     }
@@ -52,18 +53,11 @@ pub fn run(session: &Session, files: &[PathBuf], compacts_all: bool, is_dry_run:
         console.say("nothing to import");
         return Ok(());
     }
-    // The proof holds only if the sources as a whole make the very text that was proven.
-    let Trial {
-        project: imported,
-        rendered: whole,
-        diagnostics,
-    } = Trial::of(&Changed {
-        base: disk,
-        changes: &import.sources,
-    });
-    if diagnostics.has_errors() {
-        return session.report(diagnostics, &imported.sources);
+    if import.result.diagnostics.has_errors() {
+        return session.report(import.result.diagnostics, &import.result.project.sources);
     }
+    // The proof holds only if the sources as a whole make the very text that was proven.
+    let whole = &import.result.rendered;
     if let Some(unproven) = import.workflows.iter().find(|proven| {
         !whole
             .workflows

@@ -8,10 +8,11 @@ use crate::commands::diff::{self, Medium};
 use crate::commands::explain::cells::{self, Term};
 use crate::commands::explain::checks::explain as explain_checks;
 use crate::commands::list::{graph, grid, listing};
+use crate::config::Folders;
 use crate::config::lock::Lock;
 use crate::diagnostic::{Diagnostics, error};
 use crate::matrix::{Matrices, Matrix};
-use crate::project::everything::written_workflows;
+use crate::project::everything;
 use crate::project::files::Files;
 use crate::project::load::Project;
 use crate::project::render::Trial;
@@ -80,13 +81,11 @@ pub fn explain(session: &Session, words: &[String], only: Option<&str>) -> Finis
         // A check's name comes first, since it may look like `KEY=VALUE` too.
         let wanted = words.join(" ");
         let terms: Option<Vec<Term>> = words.iter().map(|word| Term::parse(word)).collect();
-        rendered
-            .workflows
-            .extend(written_workflows(&session.disk, &mut project));
-        let checks = inventory::checks(
-            &rendered.workflows,
+        let checks = everything::checks(
+            &session.disk,
+            &mut project,
+            &mut rendered.workflows,
             &rendered.catalogue,
-            Detail::NameAndRunner,
         );
         let selected: Vec<_> = select(&checks, &wanted)
             .into_iter()
@@ -119,11 +118,18 @@ pub fn diff(session: &Session, name: &str) -> Finished {
         session.disk.location(),
         name,
     ))?;
+    // The folders seldom move. A failure shows when one is read.
+    let Folders {
+        templates,
+        workflows,
+        ..
+    } = &project.config.folders;
+    let _ = revision.list_ahead(&[".", templates, &format!("{templates}/recipes"), workflows]);
     let Trial {
         rendered: mut then,
         diagnostics: faults,
         ..
-    } = Trial::of(&revision);
+    } = Trial::unlinted(&revision);
     if faults.has_errors() {
         then.workflows.clear();
     }

@@ -8,11 +8,12 @@ use super::stop::{Finished, Stop};
 use crate::catalogue::system::{Arch, Os};
 use crate::commands::run::{self, Plan, Site};
 use crate::diagnostic::{Diagnostic, Diagnostics, Outcome, error};
-use crate::project::everything::written_workflows;
+use crate::lint::finding::Findings;
+use crate::project::everything;
 use crate::project::load::Project;
-use crate::workflow::inventory::{self, Check};
+use crate::workflow::inventory::Check;
 use crate::workflow::selection::{full_name, no_such_check, select};
-use crate::workflow::single_job::Detail;
+
 use crate::workflow::summary::summary;
 
 pub fn run(session: &Session, wanted: &str, runs_directly: bool, for_act: &[String]) -> Finished {
@@ -20,15 +21,13 @@ pub fn run(session: &Session, wanted: &str, runs_directly: bool, for_act: &[Stri
     let mut diagnostics = Diagnostics::default();
     let mut project = Project::load(&session.disk, &mut diagnostics);
     // What the lint rules say of other jobs must not keep this one from running.
-    let mut rendered = project.render_unjudged(&mut diagnostics);
+    let mut rendered = project.render_unjudged(Findings::unwanted(), &mut diagnostics);
     session.report(diagnostics.only_errors(), &project.sources)?;
-    rendered
-        .workflows
-        .extend(written_workflows(&session.disk, &mut project));
-    let checks = inventory::checks(
-        &rendered.workflows,
+    let checks = everything::checks(
+        &session.disk,
+        &mut project,
+        &mut rendered.workflows,
         &rendered.catalogue,
-        Detail::NameAndRunner,
     );
     let target = &checks[console.take(only_one(&checks, wanted))?];
 

@@ -121,7 +121,7 @@ fn machines() -> impl Iterator<Item = Entry> {
             .split(',')
             .map(move |name| Entry::new("container", name, &place, stock.evidence))
     });
-    let archs = Arch::all().iter().map(|arch| {
+    let archs = Arch::all().map(|arch| {
         let place = if arch.debian.is_empty() {
             "not from Debian's packages".into()
         } else {

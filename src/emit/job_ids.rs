@@ -1,4 +1,4 @@
-//! JobIds for the jobs that expansion makes.
+//! Ids for the jobs that expansion makes.
 
 use std::rc::Rc;
 
@@ -11,6 +11,7 @@ use crate::matrix::shortened;
 /// Hands out the ids of one workflow. Where two jobs want one id, both get a hash, so order decides nothing.
 pub struct JobIds {
     wishes: FxHashMap<String, usize>,
+    has_clash: bool,
     made_up: FxHashSet<String>,
 }
 
@@ -18,6 +19,7 @@ impl JobIds {
     pub fn with_capacity(jobs: usize) -> Self {
         Self {
             wishes: FxHashMap::with_capacity_and_hasher(jobs, FxBuildHasher),
+            has_clash: false,
             made_up: FxHashSet::default(),
         }
     }
@@ -25,7 +27,9 @@ impl JobIds {
     /// Every id must be announced before the first is claimed. That includes the template's own.
     pub fn announce(&mut self, mut id: String) {
         id.make_ascii_lowercase();
-        *self.wishes.entry(id).or_default() += 1;
+        let count = self.wishes.entry(id).or_default();
+        *count += 1;
+        self.has_clash |= *count > 1;
     }
 
     /// What a cell's job is called unless that clashes or is too long.
@@ -34,11 +38,10 @@ impl JobIds {
     }
 
     pub fn for_cell(&mut self, job: &str, cell: &str) -> Rc<str> {
-        let mut key = Self::of_cell(job, cell);
-        let wish: Rc<str> = key.as_str().into();
-        key.make_ascii_lowercase();
-        if wish.len() <= ID_LENGTH && self.wishes.get(&key) == Some(&1) {
-            return wish;
+        let wish = Self::of_cell(job, cell);
+        let is_alone = !self.has_clash || self.wishes.get(&wish.to_ascii_lowercase()) == Some(&1);
+        if is_alone && wish.len() <= ID_LENGTH {
+            return wish.into();
         }
         let mut digest = Digest::new();
         self.first_free(|_| shortened(&wish, ID_LENGTH, digest.text(job).text(cell)))

@@ -51,8 +51,8 @@ fn write_job(job: &Job, mut anchors: Option<&mut Anchors>, writer: &mut Writer) 
 }
 
 fn write_step(step: &Step, anchors: Option<&mut Anchors>, writer: &mut Writer) {
-    if let Some(text) = step.written.get() {
-        return writer.out.push_str(text);
+    if let Some(earlier) = step.written.get() {
+        return writer.out.extend_from_within(earlier.clone());
     }
     if let Some(Anchors { steps, scripts }) = anchors.filter(|_| may_be_shared(step)) {
         return writer.shared_item(
@@ -64,5 +64,5 @@ fn write_step(step: &Step, anchors: Option<&mut Anchors>, writer: &mut Writer) {
     }
     let start = writer.out.len();
     writer.items(std::slice::from_ref(&step.node), STEP_INDENT);
-    step.written.get_or_init(|| writer.out[start..].to_owned());
+    step.written.get_or_init(|| start..writer.out.len());
 }

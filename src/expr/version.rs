@@ -13,7 +13,7 @@ pub struct Version(SmallVec<[u64; 3]>);
 impl Version {
     pub fn parse(text: &str) -> Option<Self> {
         let (mut parts, mut number) = (SmallVec::new(), None::<u64>);
-        for byte in text.trim().bytes() {
+        for byte in text.trim_ascii().bytes() {
             number = match byte {
                 b'0'..=b'9' => Some(
                     number

@@ -47,9 +47,21 @@ pub struct Findings {
     by_place: IndexMap<(Span, String), Finding>,
     /// Text that several jobs share, through a recipe or an alias, is not at fault if one of them has a use for it.
     acquitted: FxHashSet<(Span, String)>,
+    are_unwanted: bool,
 }
 
 impl Findings {
+    /// For a caller that will not read them. The rules are then not run.
+    pub fn unwanted() -> Self {
+        Self {
+            are_unwanted: true,
+            ..Self::default()
+        }
+    }
+
+    pub fn are_wanted(&self) -> bool {
+        !self.are_unwanted
+    }
     /// The title must not name the cell: equal titles at one place are one finding.
     pub fn add(&mut self, rule: &Rule, diagnostic: Diagnostic, occurrence: Occurrence) {
         let key = (
@@ -78,8 +90,19 @@ impl Findings {
 
     /// Those that no comment allows, each with its cells.
     pub fn diagnostics(&self, sources: &Sources) -> impl Iterator<Item = Diagnostic> {
-        self.all()
-            .filter_map(|finding| summary(&finding.unallowed(sources)))
+        // A value that several steps use is one mistake.
+        let mut by_value: IndexMap<(Span, &str), Vec<_>> = IndexMap::default();
+        for occurrences in self.all().map(|finding| finding.unallowed(sources)) {
+            if let Some((first, _)) = occurrences.first() {
+                by_value
+                    .entry((first.place(sources), first.title()))
+                    .or_default()
+                    .extend(occurrences);
+            }
+        }
+        by_value
+            .into_values()
+            .filter_map(|occurrences| summary(&occurrences))
     }
 }
 

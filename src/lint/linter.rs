@@ -4,6 +4,7 @@ use super::finding::{CellValues, Findings};
 use super::matrix_use::MatrixUse;
 use super::reading::{StepReading, action_name};
 use super::rules::all::{self, Memory};
+use super::rules::retired_runner;
 use super::subject::{FilledJob, Subject, Surroundings};
 use crate::config::Declaration;
 use crate::expr::{Condition, Context, Expr, Text};
@@ -18,7 +19,6 @@ use crate::workflow::step::flattened;
 pub struct Linter<'a> {
     surroundings: Surroundings<'a>,
     findings: &'a mut Findings,
-
     memory: Memory,
 }
 
@@ -27,13 +27,21 @@ impl<'a> Linter<'a> {
         Self {
             surroundings,
             findings,
-
             memory: Memory::default(),
         }
     }
 
     /// The cells of one job must come one after another.
     pub fn filled_job(&mut self, job: &FilledJob) {
+        retired_runner::check(
+            job,
+            self.surroundings,
+            &mut self.memory.aging_runners,
+            self.findings,
+        );
+        if !self.findings.are_wanted() {
+            return;
+        }
         let steps: Vec<StepReading> = flattened(job.steps)
             .into_iter()
             .map(StepReading::of)
@@ -46,7 +54,9 @@ impl<'a> Linter<'a> {
     }
 
     pub fn matrix(&mut self, matrix: &MatrixUse) {
-        all::check_matrix(matrix, self.findings);
+        if self.findings.are_wanted() {
+            all::check_matrix(matrix, self.findings);
+        }
     }
 
     /// A job as GitHub takes it, with a native matrix or none.

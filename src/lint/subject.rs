@@ -48,6 +48,14 @@ pub struct FilledJob<'a> {
 }
 
 impl FilledJob<'_> {
+    pub fn occurrence(&self) -> Occurrence {
+        Occurrence {
+            job: self.id.clone(),
+            job_span: self.span,
+            step_span: Span::NONE,
+            cell: Some(self.cell.clone()),
+        }
+    }
     /// An expression that is different for each cell.
     pub fn cell_marker(&self) -> &'static str {
         if self.is_generated {
@@ -120,10 +128,8 @@ impl<'a> Subject<'a> {
 
     pub fn occurrence(&self, step: Option<&Step>) -> Occurrence {
         Occurrence {
-            job: self.job.id.clone(),
-            job_span: self.job.span,
             step_span: step.map_or(Span::NONE, |step| step.node.span),
-            cell: Some(self.job.cell.clone()),
+            ..self.job.occurrence()
         }
     }
 

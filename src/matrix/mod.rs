@@ -211,7 +211,7 @@ impl Matrix {
             }
             full_size += 1;
             if full_size <= limits::CELLS {
-                cells.push(cell);
+                cells.push(Rc::new(cell));
             }
             if full_size > limits::CELLS && generates_all {
                 diagnostics.push(too_many_cells(declaration));
@@ -248,10 +248,12 @@ impl Matrix {
                 cells = chosen
                     .iter()
                     .filter_map(|&position| expansion.cell_at(position, diagnostics)?.ok())
+                    .map(Rc::new)
                     .collect();
             }
             cells
                 .iter_mut()
+                .map(Rc::make_mut)
                 .for_each(|cell| cell.is_sampled = chosen.binary_search(&cell.position).is_ok());
             let sampled = cells.iter().filter(|cell| cell.is_sampled);
             prices = Some((sampled.map(|cell| cell.price()).sum(), full_price));
@@ -260,7 +262,7 @@ impl Matrix {
         Some(Self {
             name: declaration.name.clone(),
             declaration: declaration.clone(),
-            cells: cells.into_iter().map(Rc::new).collect(),
+            cells,
             full_size,
             prices,
             sample: declaration.sample.clone(),

@@ -1,5 +1,7 @@
 //! Readable ids. An id depends on other cells only where two would clash.
 
+use std::rc::Rc;
+
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Cell;
@@ -67,8 +69,8 @@ pub fn shortened(id: &str, longest: usize, digest: &Digest) -> String {
     )
 }
 
-pub(super) fn assign_ids(cells: &mut [Cell]) {
-    let readable = |cell: &Cell| {
+pub(super) fn assign_ids(cells: &mut [Rc<Cell>]) {
+    let readable = |cell: &Rc<Cell>| {
         let is_named = |position: usize| {
             cell.named
                 .as_ref()
@@ -89,7 +91,7 @@ pub(super) fn assign_ids(cells: &mut [Cell]) {
         .iter()
         .for_each(|slug| *uses.entry(slug).or_default() += 1);
     let mut hashed = rustc_hash::FxHashSet::default();
-    for (cell, slug) in cells.iter_mut().zip(&slugs) {
+    for (cell, slug) in cells.iter_mut().map(Rc::make_mut).zip(&slugs) {
         if uses[&**slug] == 1 && (1..=LONGEST).contains(&slug.len()) {
             cell.id = slug.as_str().into();
             continue;

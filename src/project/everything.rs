@@ -2,13 +2,27 @@
 
 use super::files::Files;
 use super::load::Project;
+use crate::catalogue::lookup::Catalogue;
 use crate::syntax::source::FileId;
 use crate::workflow::file::Workflow;
 use crate::workflow::header::Author;
+use crate::workflow::inventory::{self, Check};
+use crate::workflow::single_job::Detail;
+
+/// The checks of all of them, by name and runner. The written workflows join the `generated` ones.
+pub fn checks<'a>(
+    files: &dyn Files,
+    project: &mut Project,
+    generated: &'a mut Vec<Workflow>,
+    catalogue: &Catalogue,
+) -> Vec<Check<'a>> {
+    generated.extend(written_workflows(files, project));
+    inventory::checks(generated, catalogue, Detail::NameAndRunner)
+}
 
 /// Those in the project's folder of workflows that it does not generate. One that cannot be read is passed over.
 /// Their texts join the project's sources.
-pub fn written_workflows(files: &dyn Files, project: &mut Project) -> Vec<Workflow> {
+fn written_workflows(files: &dyn Files, project: &mut Project) -> Vec<Workflow> {
     let paths = files
         .yaml_paths(&project.config.folders.workflows)
         .unwrap_or_default();

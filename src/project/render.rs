@@ -32,9 +32,18 @@ pub struct Trial {
 
 impl Trial {
     pub fn of(files: &dyn Files) -> Self {
+        Self::collecting(Findings::default(), files)
+    }
+
+    /// Quicker, and with no findings.
+    pub fn unlinted(files: &dyn Files) -> Self {
+        Self::collecting(Findings::unwanted(), files)
+    }
+
+    fn collecting(findings: Findings, files: &dyn Files) -> Self {
         let mut diagnostics = Diagnostics::default();
         let project = Project::load_of_any_age(files, &mut diagnostics);
-        let rendered = project.render_unjudged(&mut diagnostics);
+        let rendered = project.render_unjudged(findings, &mut diagnostics);
         Self {
             project,
             rendered,
@@ -58,7 +67,7 @@ impl Project {
     }
 
     pub fn render(&self, diagnostics: &mut Diagnostics) -> Rendered {
-        let rendered = self.render_unjudged(diagnostics);
+        let rendered = self.render_unjudged(Findings::default(), diagnostics);
         self.judge(&rendered, diagnostics);
         rendered
     }
@@ -77,9 +86,9 @@ impl Project {
         }
     }
 
-    pub fn render_unjudged(&self, diagnostics: &mut Diagnostics) -> Rendered {
+    pub fn render_unjudged(&self, findings: Findings, diagnostics: &mut Diagnostics) -> Rendered {
         let mut workflows = Vec::new();
-        let rendered = self.render_each(diagnostics, |_, render, diagnostics| {
+        let rendered = self.render_each(findings, diagnostics, |_, render, diagnostics| {
             workflows.extend(render(diagnostics))
         });
         Rendered {
@@ -91,6 +100,7 @@ impl Project {
     /// Lets the caller decide, template by template, where diagnostics go and what is kept.
     pub fn render_each(
         &self,
+        mut findings: Findings,
         diagnostics: &mut Diagnostics,
         mut visit: impl FnMut(
             FileId,
@@ -110,7 +120,7 @@ impl Project {
             headers: &self.headers,
         };
         let mut outputs = rustc_hash::FxHashMap::default();
-        let mut findings = Findings::default();
+
         for &file in &self.templates {
             let path = self.output_path(file);
             if let Some(other) = outputs.insert(path.to_lowercase(), file) {

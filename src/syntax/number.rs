@@ -1,10 +1,24 @@
 //! Numbers as GitHub reads and prints them: doubles, with .NET's `G15` format.
 //! See `ExpressionUtility.cs` and `YamlObjectReader.cs` in actions/runner.
 
-pub fn to_text(number: f64) -> String {
-    if number.fract() == 0.0 && number.abs() < 1e15 {
-        return (number as i64).to_string();
+use std::borrow::Cow;
+
+/// Nearly every number in a matrix is a standard or a compiler's release, and is printed once or more for each job.
+const SMALL: &str = "0001020304050607080910111213141516171819202122232425262728293031";
+
+pub fn to_text(number: f64) -> Cow<'static, str> {
+    if number.fract() != 0.0 || number.abs() >= 1e15 {
+        return inexact_text(number).into();
     }
+    match number as i64 {
+        small @ 0..32 => {
+            SMALL[small as usize * 2 + usize::from(small < 10)..small as usize * 2 + 2].into()
+        }
+        whole => whole.to_string().into(),
+    }
+}
+
+fn inexact_text(number: f64) -> String {
     if !number.is_finite() {
         return to_literal(number);
     }
@@ -74,6 +88,9 @@ mod tests {
         ];
         for (number, text) in cases {
             assert_eq!(to_text(number), text);
+        }
+        for whole in -2..40 {
+            assert_eq!(to_text(f64::from(whole)), whole.to_string());
         }
     }
 

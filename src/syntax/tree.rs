@@ -100,7 +100,7 @@ impl Value {
         match self {
             Self::Null => "".into(),
             Self::Bool(value) => if *value { "true" } else { "false" }.into(),
-            Self::Number(value) => number::to_text(*value).into(),
+            Self::Number(value) => number::to_text(*value),
             Self::Text(text) => Cow::Borrowed(text),
             Self::List(_) => "Array".into(),
             Self::Map(_) => "Object".into(),

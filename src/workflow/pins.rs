@@ -1,15 +1,17 @@
 //! Action versions that differ between a generated file and its sources.
 
-use rustc_hash::FxHashMap;
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::file::Workflow;
 use super::job::Job;
 use super::step::{Step, flattened};
 use super::uses_lines::uses_lines;
 use crate::expr::Version;
-use crate::ordered::{IndexMap, IndexSet};
+use crate::ordered::IndexMap;
 use crate::syntax::source::{FileId, Source, Sources, Span};
-use crate::syntax::tree::Node;
+use crate::syntax::tree::{Node, Value};
 use crate::syntax::yaml;
 
 /// `owner/repo@ref # comment`.
@@ -32,19 +34,19 @@ fn split(uses: &str) -> Option<(&str, &str)> {
 }
 
 impl Pin {
-    fn read(node: &Node, source: Option<&Source>) -> Option<Self> {
+    fn read(node: &Node, source: Option<&Source>) -> Option<Rc<Self>> {
         let text = node.as_str()?;
         let (action, reference) = split(text)?;
         let separator = text[action.len()..].chars().next()?;
         let comment = source
             .and_then(|source| source.comment_after(node.span.end()))
             .map(str::to_owned);
-        Some(Self {
+        Some(Rc::new(Self {
             action: action.to_owned(),
             separator,
             reference: reference.to_owned(),
             comment,
-        })
+        }))
     }
 
     pub fn uses(&self) -> String {
@@ -84,8 +86,8 @@ pub struct Usage<'a> {
     pub workflow: &'a Workflow,
     pub job: &'a Job,
     pub span: Span,
-    pub in_sources: Pin,
-    pub in_file: Pin,
+    pub in_sources: Rc<Pin>,
+    pub in_file: Rc<Pin>,
 }
 
 impl Usage<'_> {
@@ -117,39 +119,44 @@ fn uses_nodes(job: &Job) -> impl Iterator<Item = &Node> {
 
 /// Pairs each `uses` with one of the same action in the same job of `existing`: an equal one, or else by rank.
 pub fn usages<'a>(workflow: &'a Workflow, existing: &str, sources: &Sources) -> Vec<Usage<'a>> {
-    let mut read: FxHashMap<&str, Option<Pin>> = FxHashMap::default();
-    let mut theirs: IndexMap<&str, Vec<Pin>> = IndexMap::default();
+    // Thousands of jobs have the same few, so each is read once.
+    let mut all_theirs: IndexMap<&str, Option<Rc<Pin>>> = IndexMap::default();
+    let mut theirs: FxHashMap<&str, Vec<Rc<Pin>>> = FxHashMap::default();
     for (job, value) in uses_lines(existing) {
-        let pin = read.entry(value).or_insert_with(|| {
+        let pin = all_theirs.entry(value).or_insert_with(|| {
             let source = Source::new("", value.to_owned());
             Pin::read(&yaml::read(&source.text, FileId::NONE).ok()?, Some(&source))
         });
         theirs.entry(job).or_default().extend(pin.clone());
     }
-    let all_theirs: IndexSet<Pin> = theirs.values().flatten().cloned().collect();
-    let pin = |node: &'a Node| Some((node.span, Pin::read(node, sources.get(node.span.file()))?));
-    let ours = || {
-        workflow.jobs.iter().flat_map(|job| {
-            uses_nodes(job)
-                .filter_map(pin)
-                .map(move |(span, found)| (job, span, found))
-        })
-    };
-    let all_ours: IndexSet<Pin> = ours().map(|(_, _, found)| found).collect();
-    let mut take = |job: &Job, is_it: &dyn Fn(&Pin) -> bool| {
+    let mut all_ours: FxHashMap<(Span, &Value), Option<Rc<Pin>>> = FxHashMap::default();
+    let mut ours: Vec<(&Job, Span, Rc<Pin>)> = Vec::new();
+    for job in &workflow.jobs {
+        for node in uses_nodes(job) {
+            let read = || Pin::read(node, sources.get(node.span.file()));
+            let pin = all_ours
+                .entry((node.span, &node.value))
+                .or_insert_with(read);
+            ours.extend(pin.clone().map(|pin| (job, node.span, pin)));
+        }
+    }
+    let kept: FxHashSet<&Rc<Pin>> = all_ours.values().flatten().collect();
+    let mut take = |job: &Job, is_it: &dyn Fn(&Rc<Pin>) -> bool| {
         let pins = theirs.get_mut(&*job.id)?;
         Some(pins.remove(pins.iter().position(is_it)?))
     };
-    let equals: Vec<Option<Pin>> = ours()
-        .map(|(job, _, pin)| take(job, &|found| *found == pin))
+    let equals: Vec<Option<Rc<Pin>>> = ours
+        .iter()
+        .map(|(job, _, pin)| take(job, &|found| found == pin))
         .collect();
-    let usage = |((job, span, in_sources), equal): ((&'a Job, Span, Pin), Option<Pin>)| {
+    let mut usage = |job: &'a Job, span: Span, in_sources: Rc<Pin>, equal: Option<Rc<Pin>>| {
         let same_job = equal.or_else(|| take(job, &|found| found.action == in_sources.action));
         // The job or step is new, so only a version that would vanish from the whole file says anything.
         let vanishing = || {
             all_theirs
-                .iter()
-                .find(|other| other.action == in_sources.action && !all_ours.contains(*other))
+                .values()
+                .flatten()
+                .find(|other| other.action == in_sources.action && !kept.contains(other))
                 .cloned()
         };
         Some(Usage {
@@ -160,7 +167,10 @@ pub fn usages<'a>(workflow: &'a Workflow, existing: &str, sources: &Sources) -> 
             in_sources,
         })
     };
-    ours().zip(equals).filter_map(usage).collect()
+    ours.into_iter()
+        .zip(equals)
+        .filter_map(|((job, span, pin), equal)| usage(job, span, pin, equal))
+        .collect()
 }
 
 /// Those whose version generating would change.
@@ -178,16 +188,10 @@ pub fn changed_usages<'a>(
     usages
 }
 
-fn lines_with_uses(mut text: &str) -> impl Iterator<Item = &str> {
-    std::iter::from_fn(move || {
-        let start = text[..text.find("uses")?]
-            .rfind('\n')
-            .map_or(0, |newline| newline + 1);
-        let (line, rest) = text[start..]
-            .split_once('\n')
-            .unwrap_or((&text[start..], ""));
-        text = rest;
-        Some(line)
+fn lines_with_uses(text: &str) -> impl Iterator<Item = &str> {
+    text.match_indices("uses").map(|(at, _)| {
+        let start = text[..at].rfind('\n').map_or(0, |newline| newline + 1);
+        text[start..].split('\n').next().unwrap_or_default()
     })
 }
 

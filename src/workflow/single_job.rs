@@ -217,10 +217,14 @@ impl<'a> Expander<'a> {
 
     fn check_name(&self, job: &Job, scope: &SingleJobScope, shown: &[Entry]) -> (String, bool) {
         let written = job.name().filter(|name| !name.is_empty_text());
-        let base = written.map_or(scope.id.to_string(), |name| {
-            self.normal(name, scope, false).to_text().into_owned()
-        });
-        names::default_name(&base, shown).map_or((base, false), |name| (name.text, name.is_exact))
+        let name = written.map(|name| self.normal(name, scope, false));
+        let base = name
+            .as_ref()
+            .map_or(scope.id[..].into(), |name| name.to_text());
+        match names::default_name(&base, shown) {
+            Ok(name) => (name.text, name.is_exact),
+            Err(_) => (base.into_owned(), false),
+        }
     }
 
     fn keys_and_steps(&self, job: &Job, scope: &SingleJobScope) -> (Map, Vec<Step>) {

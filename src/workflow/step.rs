@@ -1,7 +1,7 @@
 //! A finished step.
 
 use std::cell::OnceCell;
-use std::ops::Deref;
+use std::ops::{Deref, Range};
 use std::rc::Rc;
 
 use super::reading::facts::StepFacts;
@@ -23,8 +23,8 @@ pub struct StepParts {
     pub recipe: Option<RecipeName>,
     pub size: Size,
     pub script_lines: usize,
-    /// Its text in a list of steps, once some job has been written with it.
-    pub written: OnceCell<String>,
+    /// Where it is in its workflow's text, once some job has been written with it.
+    pub written: OnceCell<Range<usize>>,
     facts: OnceCell<StepFacts>,
 }
 

@@ -360,3 +360,12 @@ fn this_repository_and_its_examples_have_no_finding() {
         }
     }
 }
+
+#[test]
+fn a_value_that_several_steps_use_is_reported_once() {
+    let step = "  - run: cmake -B build -G '${{ matrix.generator }}'\n";
+    let workflow = one_job(&format!(
+        "runs-on: windows-2022\nstrategy:\n  matrix:\n    generator: [Visual Studio 16 2019]\nsteps:\n{step}{step}"
+    ));
+    assert_eq!(findings(&workflow), [("missing-generator".to_owned(), 7)]);
+}

@@ -8,11 +8,9 @@ use crate::project::files::{Changed, FileSet, Files};
 use crate::project::render::Trial;
 use crate::syntax::source::{FileId, Span};
 
-/// Adds the comments to the new templates among `sources`, and returns a line for each finding in those.
-pub fn keep(files: &dyn Files, sources: &mut FileSet) -> Vec<String> {
-    if sources.is_empty() {
-        return Vec::new();
-    }
+/// Adds the comments to the new templates among `sources`. Returns the project that they make, and a line for each finding
+/// in those templates.
+pub fn keep(files: &dyn Files, sources: &mut FileSet) -> (Trial, Vec<String>) {
     let mut trial = Trial::of(&Changed {
         base: files,
         changes: sources,
@@ -71,11 +69,8 @@ pub fn keep(files: &dyn Files, sources: &mut FileSet) -> Vec<String> {
             diagnostic.rule()?
         ))
     };
-    trial
-        .rendered
-        .findings
-        .all()
-        .zip(severities)
-        .filter_map(line)
-        .collect()
+    let findings = trial.rendered.findings.all().zip(severities);
+    // A value that several steps use has a finding for each.
+    let lines: IndexSet<String> = findings.filter_map(line).collect();
+    (trial, Vec::from_iter(lines))
 }

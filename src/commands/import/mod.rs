@@ -19,6 +19,7 @@ use self::candidate::Objection;
 use crate::catalogue::runner::Status;
 use crate::config;
 use crate::diagnostic::{Diagnostics, Outcome, error};
+use crate::lint::finding::Findings;
 use crate::ordered::IndexSet;
 use crate::project::files::{Changed, FileSet, Files};
 use crate::project::load::Project;
@@ -42,6 +43,8 @@ pub struct Import {
     pub findings: Vec<String>,
     /// Workflows whose template an interrupted import wrote, each with the text that it is still to replace.
     pub unfinished: Vec<(Workflow, String)>,
+    /// The project with the new sources.
+    pub result: Trial,
 }
 
 /// `project` is what `files` hold now, and must have no mistake.
@@ -69,7 +72,7 @@ pub fn plan(
             {
                 match take_equivalent(
                     &candidate,
-                    rendered.get_or_insert_with(|| Trial::of(files).rendered),
+                    rendered.get_or_insert_with(|| Trial::unlinted(files).rendered),
                 ) {
                     Some(workflow) => unfinished.push((workflow, candidate.source.text)),
                     None => skipped.push((
@@ -128,7 +131,7 @@ pub fn plan(
         .into_iter()
         .collect();
     let mut sources = assemble(&mut candidates, &newly_allowed);
-    let findings = findings::keep(files, &mut sources);
+    let (result, findings) = findings::keep(files, &mut sources);
     let workflows = candidates
         .iter_mut()
         .filter_map(|candidate| candidate.proven.take())
@@ -141,6 +144,7 @@ pub fn plan(
         newly_allowed,
         findings,
         unfinished,
+        result,
     })
 }
 
@@ -195,7 +199,7 @@ fn try_forms(files: &dyn Files, candidates: &mut [Candidate]) -> Outcome<()> {
         ));
     }
     let mut attempts = Vec::new();
-    let rendered = project.render_each(&mut shared, |file, render, _| {
+    let rendered = project.render_each(Findings::unwanted(), &mut shared, |file, render, _| {
         if let Some(position) = candidates.iter().position(|candidate| {
             candidate.is_open() && candidate.template_path == project.sources[file].path
         }) {

@@ -74,11 +74,15 @@ pub fn lint(files: &dyn Files, given: Option<Vec<Source>>) -> Report {
         .collect();
 
     let mut aging = Vec::new();
-    let rendered = project.render_each(&mut failures, |file, render, failures| {
-        if templates.contains(&file) {
-            aging.extend(render(failures).map(|workflow| workflow.aging_runners));
-        }
-    });
+    let rendered = project.render_each(
+        Findings::default(),
+        &mut failures,
+        |file, render, failures| {
+            if templates.contains(&file) {
+                aging.extend(render(failures).map(|workflow| workflow.aging_runners));
+            }
+        },
+    );
     let mut findings = rendered.findings;
     for &file in &written {
         aging.extend(failures.take(lint_file(

@@ -4,7 +4,8 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::release::{Release, canonical_values};
+use super::meaning::{Meaning, Meanings};
+use super::release::Release;
 use crate::catalogue::lookup::Catalogue;
 use crate::catalogue::refusal::FailureKind;
 use crate::config::Declaration;
@@ -18,31 +19,33 @@ use crate::workflow::inventory::Check;
 use crate::workflow::job::Job;
 
 /// The values of each matrix's cells, by the matrix's name.
-pub type Expected = IndexMap<Rc<str>, Vec<Map>>;
+pub type Expected = IndexMap<Rc<str>, Vec<Rc<Map>>>;
 
 /// A cell by its matrix and its declared values.
 pub type CellKey = (Rc<str>, Value);
 
 /// Whether they mean the same cells, each as often.
-pub fn are_alike(wanted: &[Map], found: &[Map], catalogue: &Catalogue) -> bool {
-    let counts = |cells: &[Map]| {
-        let mut counts: FxHashMap<Value, usize> = FxHashMap::default();
+pub fn are_alike(wanted: &[Rc<Map>], found: &[Rc<Map>], catalogue: &Catalogue) -> bool {
+    let mut meanings = Meanings::new(catalogue);
+    let mut counts = |cells: &[Rc<Map>]| {
+        let mut counts: FxHashMap<Meaning, usize> = FxHashMap::default();
         cells
             .iter()
-            .for_each(|cell| *counts.entry(canonical_values(cell, catalogue)).or_default() += 1);
+            .for_each(|cell| *counts.entry(meanings.of(cell)).or_default() += 1);
         counts
     };
     wanted == found || counts(wanted) == counts(found)
 }
 
 /// What rules wrote is left out, as it may follow from the runner.
-pub fn declared(cell: &Cell) -> Map {
-    Map(cell
-        .values
-        .iter()
-        .filter(|entry| cell.rules_for(&entry.key).next().is_none())
-        .cloned()
-        .collect())
+pub fn declared(cell: &Cell) -> Rc<Map> {
+    let mut values = cell.values.clone();
+    if !cell.written_by.is_empty() {
+        Rc::make_mut(&mut values)
+            .0
+            .retain(|entry| cell.rules_for(&entry.key).next().is_none());
+    }
+    values
 }
 
 /// An inline matrix goes by its workflow and job.
@@ -56,13 +59,13 @@ pub fn matrix_name(workflow: &Workflow, job: &Job) -> Rc<str> {
 pub fn cell_key(check: &Check) -> CellKey {
     let values = check.cell.map_or_else(
         || check.single.values.clone().map_or(Value::Null, Value::Map),
-        |used| declared(&used.cell).into(),
+        |used| Value::Map(declared(&used.cell)),
     );
     (matrix_name(check.workflow, check.job), values)
 }
 
 /// `None` if the matrix keeps only its sample.
-pub fn declared_cells(matrix: &Matrix) -> Option<Vec<Map>> {
+pub fn declared_cells(matrix: &Matrix) -> Option<Vec<Rc<Map>>> {
     (matrix.cells.len() == matrix.full_size)
         .then(|| matrix.cells.iter().map(|cell| declared(cell)).collect())
 }
@@ -84,7 +87,7 @@ pub fn cells_by_matrix(rendered: &Rendered) -> Expected {
             all.extend(cells.map(|cells| {
                 (
                     matrix_name(workflow, job),
-                    cells.into_iter().map(|cell| cell.values).collect(),
+                    cells.into_iter().map(|cell| Rc::new(cell.values)).collect(),
                 )
             }));
         }
@@ -121,9 +124,10 @@ pub fn forecast(release: &Release, before: &Rendered, moving: &Moving) -> Foreca
         is_used
     };
     let mut forecast = Forecast::default();
+    let mut meanings = Meanings::new(catalogue);
     for (name, cells) in cells_by_matrix(before)
         .into_iter()
-        .filter(|(_, cells)| cells.iter().any(has_label))
+        .filter(|(_, cells)| cells.iter().any(|cell| has_label(cell)))
     {
         let key = |cell: &Map| (name.clone(), Value::from(cell.clone()));
         let moves = |cell: &Map| {
@@ -132,10 +136,10 @@ pub fn forecast(release: &Release, before: &Rendered, moving: &Moving) -> Foreca
         let mut jobs = before.workflows.iter().flat_map(|workflow| &workflow.jobs);
         let takes_container =
             jobs.any(|job| job.origin.takes_container && job.origin.matrix.as_ref() == Some(&name));
-        let mut meanings: FxHashSet<Value> = cells
+        let mut present: FxHashSet<Meaning> = cells
             .iter()
             .filter(|cell| !moves(cell))
-            .map(|cell| canonical_values(cell, catalogue))
+            .map(|cell| meanings.of(cell))
             .collect();
         let mut wanted = Vec::new();
         for cell in cells {
@@ -158,8 +162,8 @@ pub fn forecast(release: &Release, before: &Rendered, moving: &Moving) -> Foreca
                 }
                 Err(reason) => _ = forecast.stranded.insert(key(&cell), reason),
             }
-            if meanings.insert(canonical_values(&new, catalogue)) {
-                wanted.push(new);
+            if present.insert(meanings.of(&new)) {
+                wanted.push(Rc::new(new));
             }
         }
         forecast.cells.insert(name, wanted);
@@ -182,15 +186,11 @@ fn container_for_compiler(
         Ok(platform) => release.has(&platform.machine.runner),
         Err(failure) => failure.kind == FailureKind::Unavailable,
     };
-    let place = catalogue.resolve(old);
-    let Some(runner) = (*place)
-        .as_ref()
-        .ok()
-        .filter(|_| is_lost)
-        .map(|platform| &platform.machine.runner)
-    else {
+    let place = is_lost.then(|| catalogue.resolve(old));
+    let Some(Ok(platform)) = place.as_deref() else {
         return Ok(None);
     };
+    let runner = &platform.machine.runner;
     let refusal = format!("`{}` cannot install `{compiler}`", runner.successor);
     match runner.container() {
         None => Err(format!("{refusal}; choose another compiler")),

@@ -9,6 +9,7 @@ mod cells;
 mod consequences;
 mod exceptions;
 mod job_edits;
+mod meaning;
 mod new_findings;
 mod pairing;
 mod relabel;

@@ -48,7 +48,8 @@ impl<'a> FindingsByCell<'a> {
         if self.0.is_empty() {
             return None;
         }
-        let (now, before) = (self.about(new), earlier.about(old));
+        let now = Some(self.about(new)).filter(|now| !now.is_empty())?;
+        let before = earlier.about(old);
         let count = |findings: &[&Diagnostic], like: &Diagnostic| {
             findings
                 .iter()

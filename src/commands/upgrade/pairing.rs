@@ -1,11 +1,14 @@
 //! Finds what each check became.
 
+use std::rc::Rc;
+
 use rustc_hash::FxHashMap;
 
 use super::exceptions::{Exceptions, JobKey, job_key};
-use super::release::{Release, canonical_values};
+use super::meaning::{Meaning, Meanings};
+use super::release::Release;
 use crate::catalogue::lookup::Catalogue;
-use crate::syntax::tree::{Entry, Map, Value};
+use crate::syntax::tree::{Entry, Map};
 use crate::workflow::inventory::Check;
 
 pub struct Pairing {
@@ -16,23 +19,25 @@ pub struct Pairing {
 }
 
 /// Equal for a check and the one that it becomes: its job, and what its values mean.
-fn lineage(check: &Check, release: &Release, catalogue: &Catalogue) -> (JobKey, Value) {
+fn lineage(check: &Check, release: &Release, meanings: &mut Meanings) -> (JobKey, Meaning) {
     // A cell may gain a container by moving, and what a rule wrote may follow from the runner.
-    let is_declared = |entry: &&Entry| {
+    let is_declared = |entry: &Entry| {
         !entry.key.eq_ignore_ascii_case("container")
             && check
                 .cell
                 .is_none_or(|used| used.cell.rules_for(&entry.key).next().is_none())
     };
-    let values = check
-        .values()
-        .into_iter()
-        .flat_map(|values| values.iter())
-        .filter(is_declared);
-    let renamed = Map(values
-        .map(|entry| entry.with(release.renamed(&entry.node)))
-        .collect());
-    (job_key(check), canonical_values(&renamed, catalogue))
+    let mut values = check.values().cloned().unwrap_or_default();
+    if !values
+        .iter()
+        .all(|entry| is_declared(entry) && !release.is_in(&entry.node))
+    {
+        let declared = values.iter().filter(|entry| is_declared(entry));
+        values = Rc::new(Map(declared
+            .map(|entry| entry.with(release.renamed(&entry.node)))
+            .collect()));
+    }
+    (job_key(check), meanings.of(&values))
 }
 
 pub fn pair(
@@ -41,10 +46,11 @@ pub fn pair(
     new_checks: &[Check],
     catalogue: &Catalogue,
 ) -> Pairing {
-    let mut by_lineage: FxHashMap<(JobKey, Value), Vec<usize>> = FxHashMap::default();
+    let mut meanings = Meanings::new(catalogue);
+    let mut by_lineage: FxHashMap<(JobKey, Meaning), Vec<usize>> = FxHashMap::default();
     for (position, check) in new_checks.iter().enumerate() {
         by_lineage
-            .entry(lineage(check, release, catalogue))
+            .entry(lineage(check, release, &mut meanings))
             .or_default()
             .push(position);
     }
@@ -55,7 +61,7 @@ pub fn pair(
             .and_then(|values| values.find("container").cloned())
     };
     let successor = |(position, old): (usize, &Check)| {
-        let candidates = by_lineage.get(&lineage(old, release, catalogue))?;
+        let candidates = by_lineage.get(&lineage(old, release, &mut meanings))?;
         candidates
             .iter()
             .for_each(|&candidate| is_accounted_for[candidate] = true);

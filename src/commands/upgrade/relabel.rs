@@ -3,7 +3,8 @@
 use rustc_hash::FxHashSet;
 
 use super::exceptions::Exceptions;
-use super::release::{Release, canonical_values};
+use super::meaning::{Meaning, Meanings};
+use super::release::Release;
 use crate::config::{Declaration, Rule};
 use crate::ordered::IndexMap;
 use crate::project::files::FileSet;
@@ -213,17 +214,16 @@ impl<'a> Relabeller<'a> {
 
     /// Renames in each item, or removes the item if that would repeat another. Says whether it removed any.
     fn list(&mut self, items: &[Node]) -> bool {
-        let (release, catalogue) = (self.release, &self.rendered.catalogue);
-        let meaning = |node: &Node| {
-            node.as_map().map_or_else(
-                || node.display().to_lowercase().into(),
-                |map| canonical_values(map, catalogue),
-            )
+        let release = self.release;
+        let mut meanings = Meanings::new(&self.rendered.catalogue);
+        let mut meaning = |node: &Node| match node.as_map() {
+            Some(row) => meanings.of(row),
+            None => Meaning::of_word(&node.display()),
         };
-        let mut present: Vec<Value> = items
+        let mut present: Vec<Meaning> = items
             .iter()
             .filter(|item| !release.is_in(item))
-            .map(meaning)
+            .map(&mut meaning)
             .collect();
         let mut has_merged = false;
         for item in items.iter().filter(|item| release.is_in(item)) {

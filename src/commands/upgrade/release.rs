@@ -1,12 +1,11 @@
-//! A runner release, and what values mean once it is renamed to its successor.
+//! A runner release, and its renaming to its successor.
 
 use std::ops::Range;
 use std::rc::Rc;
 
-use crate::catalogue::lookup::Catalogue;
 use crate::catalogue::runner::Runner;
-use crate::expr::Context;
-use crate::syntax::tree::{Entry, Map, Node, Value};
+
+use crate::syntax::tree::{Node, Value};
 
 /// A release's labels, on each of its architectures.
 pub struct Release(pub Vec<Rc<Runner>>);
@@ -70,33 +69,8 @@ impl Release {
     }
 
     pub fn is_in(&self, node: &Node) -> bool {
-        self.renamed(node) != *node
+        let mut is_found = false;
+        node.each_leaf(&mut |leaf| is_found |= self.successor_of(leaf).is_some());
+        is_found
     }
-}
-
-/// Equal for cells that mean the same, however they spell their runner and architecture.
-pub fn canonical_values(values: &Map, catalogue: &Catalogue) -> Value {
-    let mut values = values.clone();
-    let placing = Map(values
-        .iter()
-        .filter(|entry| ["os", "arch", "host"].contains(&&*entry.key))
-        .cloned()
-        .collect());
-    if let Ok(platform) = &*catalogue.resolve(&placing) {
-        values.0.retain(|entry| placing.get(&entry.key).is_none());
-        values.set(Entry::new(
-            "os",
-            Node::new(platform.machine.runner.label.clone()),
-        ));
-        values.set(Entry::new(
-            "arch",
-            Node::new(
-                platform
-                    .fact(Context::Target, "arch")
-                    .unwrap_or(Value::Null),
-            ),
-        ));
-    }
-    values.0.sort_by(|left, right| left.key.cmp(&right.key));
-    values.into()
 }

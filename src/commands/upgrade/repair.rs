@@ -1,9 +1,11 @@
 //! Edits to `matrix.toml` that give a matrix the cells it should have, where renaming a label alone does not.
 
+use std::rc::Rc;
+
 use rustc_hash::FxHashSet;
 
 use super::cells::{declared, declared_cells};
-use super::release::canonical_values;
+use super::meaning::{Meaning, Meanings};
 use crate::config::Declaration;
 use crate::matrix::{Cell, Matrix};
 use crate::project::load::Project;
@@ -79,7 +81,7 @@ impl Repair<'_> {
 }
 
 /// Into the row or `include` entry that names the compiler, or else through a new `include` entry.
-pub fn add_containers(repair: &Repair, expected: &[Map]) -> Vec<Edit> {
+pub fn add_containers(repair: &Repair, expected: &[Rc<Map>]) -> Vec<Edit> {
     let declaration = repair.declaration;
     let (mut edits, mut includes) = (Vec::new(), Vec::new());
     for cell in expected {
@@ -136,8 +138,8 @@ pub fn add_containers(repair: &Repair, expected: &[Map]) -> Vec<Edit> {
 }
 
 /// Cells that stay on the old runner, and those that only it had, where its value merged into the successor's.
-pub fn add_missing_cells(repair: &Repair, expected: &[Map]) -> Vec<Edit> {
-    let catalogue = &repair.rendered.catalogue;
+pub fn add_missing_cells(repair: &Repair, expected: &[Rc<Map>]) -> Vec<Edit> {
+    let mut meanings = Meanings::new(&repair.rendered.catalogue);
     let Some(actual) = repair
         .matrix()
         .and_then(declared_cells)
@@ -145,10 +147,7 @@ pub fn add_missing_cells(repair: &Repair, expected: &[Map]) -> Vec<Edit> {
     else {
         return Vec::new();
     };
-    let present: FxHashSet<Value> = actual
-        .iter()
-        .map(|cell| canonical_values(cell, catalogue))
-        .collect();
+    let present: FxHashSet<Meaning> = actual.iter().map(|cell| meanings.of(cell)).collect();
     let is_default = |entry: &Entry| {
         repair
             .declaration
@@ -166,7 +165,7 @@ pub fn add_missing_cells(repair: &Repair, expected: &[Map]) -> Vec<Edit> {
     };
     let missing = expected
         .iter()
-        .filter(|cell| !present.contains(&canonical_values(cell, catalogue)) && !is_barred(cell));
+        .filter(|cell| !present.contains(&meanings.of(cell)) && !is_barred(cell));
     repair.append(
         "include",
         &missing
@@ -182,22 +181,19 @@ pub fn add_missing_cells(repair: &Repair, expected: &[Map]) -> Vec<Edit> {
 }
 
 /// Cells that renaming made of those that stay, and `include` entries that then match nothing and so become cells.
-pub fn remove_extra_cells(repair: &Repair, expected: &[Map]) -> Vec<Edit> {
-    let catalogue = &repair.rendered.catalogue;
+pub fn remove_extra_cells(repair: &Repair, expected: &[Rc<Map>]) -> Vec<Edit> {
+    let mut meanings = Meanings::new(&repair.rendered.catalogue);
     let Some(matrix) = repair.matrix().filter(|matrix| {
         matrix.cells.len() == matrix.full_size && matrix.cells.len() > expected.len()
     }) else {
         return Vec::new();
     };
-    let wanted: FxHashSet<Value> = expected
-        .iter()
-        .map(|cell| canonical_values(cell, catalogue))
-        .collect();
+    let wanted: FxHashSet<Meaning> = expected.iter().map(|cell| meanings.of(cell)).collect();
     let (kept, extra): (Vec<&Cell>, Vec<&Cell>) = matrix
         .cells
         .iter()
         .map(|cell| &**cell)
-        .partition(|cell| wanted.contains(&canonical_values(&declared(cell), catalogue)));
+        .partition(|cell| wanted.contains(&meanings.of(&declared(cell))));
     let entry_of = |cell: &Cell| {
         let first = cell.identity().first()?.key_span;
         repair.declaration.include.iter().find(|entry| {

@@ -52,8 +52,8 @@ pub struct Memory {
     uploads: duplicate_artifact::Uploads,
 }
 
+/// All but `retired-runner`, which the linter runs even where no finding is wanted: it also notes the aging runners.
 pub fn check_job(subject: &Subject, memory: &mut Memory, findings: &mut Findings) {
-    retired_runner::check(subject, &mut memory.aging_runners, findings);
     if *subject.job.condition == Expr::literal(false) {
         return;
     }

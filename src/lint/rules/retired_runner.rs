@@ -7,7 +7,7 @@ use crate::catalogue::runners::Runners;
 use crate::diagnostic::{Diagnostic, error, warning};
 use crate::expr::{self, Expr};
 use crate::lint::finding::{Findings, Rule};
-use crate::lint::subject::Subject;
+use crate::lint::subject::{FilledJob, Surroundings};
 use crate::syntax::caseless::same_text;
 use crate::syntax::source::Span;
 use crate::syntax::tree::{Map, Value};
@@ -18,8 +18,13 @@ pub const RULE: Rule = Rule {
     summary: "The job's runner label has been retired.",
 };
 
-pub fn check(subject: &Subject, aging: &mut AgingRunners, findings: &mut Findings) {
-    let (job, runners) = (subject.job, &subject.surroundings.catalogue.runners);
+pub fn check(
+    job: &FilledJob,
+    surroundings: Surroundings,
+    aging: &mut AgingRunners,
+    findings: &mut Findings,
+) {
+    let runners = &surroundings.catalogue.runners;
     let is_live = |runner: &Rc<Runner>| runner.status == Status::Live;
     let Some(runs_on) = job
         .keys
@@ -51,8 +56,8 @@ pub fn check(subject: &Subject, aging: &mut AgingRunners, findings: &mut Finding
                 &RULE,
                 finding
                     .note("a job on it stays queued")
-                    .help(advice(runner, subject.surroundings.is_template)),
-                subject.occurrence(None),
+                    .help(advice(runner, surroundings.is_template)),
+                job.occurrence(),
             );
         }
     }

@@ -39,6 +39,9 @@ pub fn compiler_command(word: &str) -> Option<Request> {
 
 /// The compiler that a package such as `g++-12-multilib` or `libc++-18-dev` belongs to.
 pub fn compiler_of_package(package: &str) -> Option<Request> {
+    if !package.bytes().any(|byte| byte.is_ascii_digit()) {
+        return None;
+    }
     COMMANDS
         .iter()
         .chain(&COMPANIONS)
