@@ -24,6 +24,11 @@ pub fn run(session: &Session) -> Finished {
     let say = |line: String| session.console.say(&line);
     let plan = upgrade::plan(&session.disk, &before);
 
+    let cannot_generate = |trial: &Trial| upgrade::lasting_errors(trial).next().is_some();
+    if cannot_generate(&before) && plan.after.as_ref().is_none_or(cannot_generate) {
+        // This reports the errors, and so writes nothing.
+        return write_judged(session, before);
+    }
     in_handwritten_workflows(session, &before.project, &before.rendered)
         .into_iter()
         .for_each(say);

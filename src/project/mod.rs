@@ -1,5 +1,6 @@
 //! A whole project: its sources, wherever they are kept, and the workflows that they make.
 
+pub mod allowances;
 pub mod attributes;
 pub mod everything;
 pub mod files;

@@ -5,10 +5,10 @@ use std::rc::Rc;
 use super::files::Files;
 use super::load::Project;
 use crate::catalogue::lookup::Catalogue;
-use crate::diagnostic::{Diagnostics, Severity, error};
+use crate::diagnostic::{Diagnostic, Diagnostics, Severity, error};
 use crate::emit::file;
 use crate::lint::finding::Findings;
-use crate::lint::rules::retired_runner::deprecations;
+use crate::lint::rules::retired_runner::{self, deprecations};
 use crate::matrix::Matrices;
 use crate::syntax::source::{FileId, Span};
 use crate::template::recipe::library::Recipes;
@@ -79,7 +79,7 @@ impl Project {
         let findings = rendered.findings.diagnostics(&self.sources);
         findings
             .filter(|finding| is_sound || finding.severity() == Severity::Error)
-            .for_each(|finding| diagnostics.push(finding));
+            .for_each(|finding| diagnostics.push(with_way_out(finding)));
         for workflow in &rendered.workflows {
             deprecations(&workflow.aging_runners, &rendered.catalogue.runners)
                 .for_each(|warning| diagnostics.push(warning));
@@ -148,5 +148,19 @@ impl Project {
             workflows: Vec::new(),
             findings,
         }
+    }
+}
+
+/// An error stops `generate`, so it must say how to go on even if the job cannot be mended today.
+fn with_way_out(finding: Diagnostic) -> Diagnostic {
+    match finding.rule() {
+        Some(rule)
+            if finding.severity() == Severity::Error && rule != retired_runner::RULE.name =>
+        {
+            finding.help(format!(
+                "to keep it as it is, put `# matrixgen: allow {rule}` above the job"
+            ))
+        }
+        _ => finding,
     }
 }

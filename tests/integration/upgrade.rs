@@ -390,3 +390,42 @@ fn a_download_keeps_its_artifact_and_a_stale_name_is_pointed_out() {
         );
     }
 }
+
+const CANNOT_START: &str =
+    "runs-on: ${{ matrix.os }}\ncontainer: ubuntu:18.04\nsteps:\n  - uses: actions/checkout@v7";
+
+#[test]
+fn a_project_from_before_the_rules_keeps_the_jobs_that_they_refuse() {
+    for requirement in ["", "requires = '0.1'\n"] {
+        let config = format!("{requirement}[matrix.m.axes]\nos = ['ubuntu-24.04']\n");
+        let project = Project::new(&config, &job(CANNOT_START));
+        if requirement.is_empty() {
+            assert_has(
+                &project.refuses("generate"),
+                "put `# matrixgen: allow node-cannot-start` above the job",
+            );
+        }
+        assert_has(
+            &project.succeeds("upgrade"),
+            "ci.yml, job t: `actions/checkout` cannot start in `ubuntu:18.04` [node-cannot-start]; a comment now allows it",
+        );
+        assert_has(
+            &project.read(TEMPLATE),
+            "      # matrixgen: allow node-cannot-start\n      - uses",
+        );
+        assert_eq!(project.run("check").stderr, "");
+        assert_eq!(project.check_names(), ["t (ubuntu-24.04)"]);
+    }
+}
+
+#[test]
+fn an_error_in_a_project_of_this_version_stops_it_before_any_edit() {
+    let config = format!(
+        "requires = '{}'\n[matrix.m.axes]\nos = ['ubuntu-22.04']\n",
+        env!("CARGO_PKG_VERSION")
+    );
+    assert_has(
+        &Project::new(&config, &job(CANNOT_START)).refuses("upgrade"),
+        "error[node-cannot-start]",
+    );
+}

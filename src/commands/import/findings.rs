@@ -1,12 +1,11 @@
 //! Import keeps behaviour, bugs included. So it lists what the lint rules find, and allows what would be an error.
 
 use crate::diagnostic::Severity;
-use crate::lint::allow::allowing;
-use crate::lint::finding::Occurrence;
-use crate::ordered::{IndexMap, IndexSet};
+use crate::lint::finding::{Finding, Occurrence};
+use crate::ordered::IndexSet;
+use crate::project::allowances;
 use crate::project::files::{Changed, FileSet, Files};
 use crate::project::render::Trial;
-use crate::syntax::source::{FileId, Span};
 
 /// Adds the comments to the new templates among `sources`. Returns the project that they make, and a line for each finding
 /// in those templates.
@@ -17,37 +16,20 @@ pub fn keep(files: &dyn Files, sources: &mut FileSet) -> (Trial, Vec<String>) {
     });
     let all = &trial.project.sources;
     let is_new = |found: &Occurrence| sources.contains_key(&all[found.job_span.file()].path);
-    let mut comments: IndexMap<FileId, IndexSet<(Span, &str)>> = IndexMap::default();
-    let mut severities = Vec::new();
-    for finding in trial.rendered.findings.all() {
-        let mut reported = finding.unallowed(all);
-        reported.retain(|(_, found)| is_new(found));
-        let errors = reported
-            .iter()
-            .filter(|(diagnostic, _)| diagnostic.severity() == Severity::Error);
-        severities.push(
-            errors
-                .clone()
-                .chain(&reported)
-                .next()
-                .map(|(diagnostic, _)| diagnostic.severity()),
-        );
-        for (diagnostic, found) in errors {
-            let span = found.step_span.or(found.job_span);
-            comments
-                .entry(span.file())
-                .or_default()
-                .insert((span, diagnostic.rule().unwrap_or_default()));
-        }
-    }
-    if !comments.is_empty() {
-        for (file, comments) in comments {
-            let edits = comments
-                .into_iter()
-                .map(|(span, rule)| allowing(rule, span, &all[file]))
-                .collect();
-            sources.insert(all[file].path.clone(), all[file].edited(edits));
-        }
+    let gravest = |finding: &Finding| {
+        let reported = finding
+            .unallowed(all)
+            .into_iter()
+            .filter(|(_, found)| is_new(found));
+        reported
+            .map(|(diagnostic, _)| diagnostic.severity())
+            .min_by_key(|severity| *severity != Severity::Error)
+    };
+    let severities: Vec<Option<Severity>> = trial.rendered.findings.all().map(gravest).collect();
+    let errors = allowances::errors(&trial).filter(|(_, found)| is_new(found));
+    let commented = allowances::allow(&trial, errors);
+    if !commented.is_empty() {
+        sources.extend(commented);
         // The comments have moved the lines.
         trial = Trial::of(&Changed {
             base: files,
@@ -55,7 +37,7 @@ pub fn keep(files: &dyn Files, sources: &mut FileSet) -> (Trial, Vec<String>) {
         });
     }
     let all = &trial.project.sources;
-    let line = |(finding, severity): (&crate::lint::finding::Finding, Option<Severity>)| {
+    let line = |(finding, severity): (&Finding, Option<Severity>)| {
         let (diagnostic, _) = finding.0.first()?;
         let remark = if severity? == Severity::Error {
             "; a comment now allows it"

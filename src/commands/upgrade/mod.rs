@@ -1,5 +1,7 @@
 //! Raises `requires` to this version, and moves the sources off retired and deprecated runners, one release at a time.
 //!
+//! A project from an earlier version may have jobs that this one's rules refuse. They are kept, with a comment.
+//!
 //! Each move is tried in memory. A check that would lose a tool, do something else or draw a new finding goes into a
 //! container of its old system, or stays; then the move is tried again, until nothing objects.
 
@@ -25,7 +27,11 @@ use self::exceptions::{Exceptions, Fate, Objection, Remedy};
 use self::release::Release;
 use crate::catalogue::runner::{Runner, Status};
 use crate::catalogue::runners::Runners;
+use crate::diagnostic::Diagnostic;
+use crate::lint::finding::Occurrence;
+use crate::lint::rules::retired_runner;
 use crate::ordered::{IndexMap, IndexSet};
+use crate::project::allowances;
 use crate::project::files::{Changed, FileSet, Files};
 use crate::project::render::Trial;
 use crate::syntax::source::Edit;
@@ -64,6 +70,43 @@ impl Upgrade {
 /// `before` is of `files`, and must have no mistake.
 pub fn plan(files: &dyn Files, before: &Trial) -> Upgrade {
     let mut upgrade = Upgrade::default();
+    raise_requirement(&mut upgrade, files, before);
+    move_releases(&mut upgrade, files, before);
+    if upgrade.changes_version || before.project.config.requirement.is_none() {
+        allow_errors(&mut upgrade, files, before);
+    }
+    upgrade
+}
+
+/// Those that keep a project from generating, and that no move can mend. `allow-retired` is for a retired runner.
+pub fn lasting_errors(trial: &Trial) -> impl Iterator<Item = &(Diagnostic, Occurrence)> {
+    allowances::errors(trial).filter(|(error, _)| error.rule() != Some(retired_runner::RULE.name))
+}
+
+fn allow_errors(upgrade: &mut Upgrade, files: &dyn Files, before: &Trial) {
+    let current = upgrade.after.as_ref().unwrap_or(before);
+    let line = |(error, found): &(Diagnostic, Occurrence)| {
+        let path = &current.project.sources[found.job_span.file()].path;
+        let (title, rule) = (error.title(), error.rule().unwrap_or_default());
+        format!(
+            "{path}, job {}: {title} [{rule}]; a comment now allows it",
+            found.job
+        )
+    };
+    let lines: IndexSet<String> = lasting_errors(current).map(line).collect();
+    if !lines.is_empty() {
+        upgrade
+            .changes
+            .extend(allowances::allow(current, lasting_errors(current)));
+        upgrade.after = Some(Trial::of(&Changed {
+            base: files,
+            changes: &upgrade.changes,
+        }));
+        upgrade.report.extend(lines);
+    }
+}
+
+fn raise_requirement(upgrade: &mut Upgrade, files: &dyn Files, before: &Trial) {
     if let Some(requirement) = &before.project.config.requirement
         && let Some((old, new)) = requirement.raised()
     {
@@ -82,6 +125,9 @@ pub fn plan(files: &dyn Files, before: &Trial) -> Upgrade {
         upgrade.report.push(format!("requires {old} -> {new}"));
         upgrade.changes_version = true;
     }
+}
+
+fn move_releases(upgrade: &mut Upgrade, files: &dyn Files, before: &Trial) {
     let mut tried: Vec<Rc<str>> = Vec::new();
     loop {
         let current = upgrade.after.as_ref().unwrap_or(before);
@@ -91,7 +137,7 @@ pub fn plan(files: &dyn Files, before: &Trial) -> Upgrade {
             .iter()
             .flat_map(|workflow| workflow.aging_runners.values());
         let Some(runner) = aging.find(|runner| !tried.contains(&runner.label)).cloned() else {
-            return upgrade;
+            return;
         };
         let sibling = current
             .rendered

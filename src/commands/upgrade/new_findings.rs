@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::exceptions::{JobKey, job_key};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Severity};
 use crate::lint::finding::Findings;
 use crate::syntax::tree::Value;
 use crate::workflow::inventory::Check;
@@ -43,7 +43,7 @@ impl<'a> FindingsByCell<'a> {
             .collect()
     }
 
-    /// A finding of `new`, by a rule that found less of `old` among the earlier ones.
+    /// A finding of `new`, by a rule that found less of `old` among the earlier ones, or less that was as grave.
     pub fn added(&self, new: &Check, earlier: &Self, old: &Check) -> Option<&'a Diagnostic> {
         if self.0.is_empty() {
             return None;
@@ -54,6 +54,9 @@ impl<'a> FindingsByCell<'a> {
             findings
                 .iter()
                 .filter(|finding| finding.rule() == like.rule())
+                .filter(|finding| {
+                    finding.severity() == Severity::Error || like.severity() != Severity::Error
+                })
                 .count()
         };
         now.iter()
