@@ -126,6 +126,18 @@ fn finds_a_mistake_however_it_is_written() {
             "runs-on: ubuntu-24.04\nsteps: [run: 'cmake -DCMAKE_C_COMPILER=gcc -DCMAKE_C_FLAGS=-fsanitize=undefined,memory .']",
         ),
         (
+            "unsupported-flag",
+            "runs-on: ubuntu-24.04\nenv: {CXX: g++-13}\nsteps: [run: cmake -DCMAKE_CXX_STANDARD_REQUIRED=ON -DCMAKE_CXX_STANDARD=26 .]",
+        ),
+        (
+            "impossible-comparison",
+            "runs-on: own\nsteps: [{if: runner.os == 'ubuntu', run: a}]",
+        ),
+        (
+            "impossible-comparison",
+            "runs-on: own\nsteps: [{if: runner.os != 'Windows-latest', run: a}]",
+        ),
+        (
             "node-cannot-start",
             "runs-on: ubuntu-24.04-arm\ncontainer: alpine\nsteps: [uses: actions/cache@v6]",
         ),
@@ -176,6 +188,8 @@ fn stays_silent_when_it_is_not_sure() {
         "- {run: 'export CXX=g++-13; make', env: {CXX: g++-7}}".to_owned(),
         "- run: /opt/gcc/bin/g++-7 -std=c++26 a.cpp".to_owned(),
         "- run: g++-12 -std=c++2b a.cpp".to_owned(),
+"- {run: cmake -DCMAKE_CXX_STANDARD=23 ., env: {CXX: g++-12}}".to_owned(),
+"- {run: a, if: \"runner.os == 'macos' || runner.os == 'FreeBSD' || startsWith(runner.os, 'win')\"}".to_owned(),
         "- {run: make format-check, env: {CXX: g++-7}}".to_owned(),
         "- {run: make CXX=g++-7, shell: 'alpine.sh {0}'}".to_owned(),
         "- run: make ${{ matrix.flags || '-O2' }}".to_owned(),

@@ -1,5 +1,7 @@
-//! A test of a cell's value that holds for no cell.
+//! A test of a cell's value, or of the runner's system, that holds for no cell.
 
+use crate::catalogue::system::Os;
+use crate::catalogue::table::fits;
 use crate::diagnostic::{quoted_list, warning};
 use crate::expr::{self, Access, Comparison, Context, Expr, Function, Logic, Unbound};
 use crate::lint::finding::{Findings, Rule};
@@ -13,7 +15,10 @@ pub const RULE: Rule = Rule {
     summary: "A condition tests for a value that no cell has.",
 };
 
-/// `matrix.KEY == 'text'`, or a search for text in it.
+/// What people take `runner.os` to be. A runner of their own may report a system that GitHub does not have.
+const MISTAKEN_SYSTEMS: &str = "ubuntu*,linux*,mac*,osx,darwin,win*";
+
+/// `matrix.KEY == 'text'` or `runner.os == 'text'`, or a search for text in either.
 struct Test<'a> {
     read: &'a Expr,
     path: &'a [Access],
@@ -84,33 +89,36 @@ impl<'a> Test<'a> {
             ) => (&arguments[..], Some(*function), false),
             _ => return None,
         };
-        match (sides, search) {
-            (
-                [
-                    read @ Expr::Read(Context::Matrix, path),
-                    Expr::Literal(wanted),
-                ],
-                _,
-            )
-            | (
-                [
-                    Expr::Literal(wanted),
-                    read @ Expr::Read(Context::Matrix, path),
-                ],
-                None,
-            ) => Some(Self {
-                read,
-                path,
-                wanted,
-                search,
-                is_spare,
-            }),
-            _ => None,
-        }
+        let (read, wanted) = match (sides, search) {
+            ([read, Expr::Literal(wanted)], _) | ([Expr::Literal(wanted), read], None) => {
+                (read, wanted)
+            }
+            _ => return None,
+        };
+        let Expr::Read(context, path) = read else {
+            return None;
+        };
+        let is_of_system = *context == Context::Runner
+            && matches!(&path[..], [key] if key.is("os"))
+            && fits(MISTAKEN_SYSTEMS, &wanted.to_text().to_lowercase());
+        (is_of_system || *context == Context::Matrix).then_some(Self {
+            read,
+            path,
+            wanted,
+            search,
+            is_spare,
+        })
     }
 
     /// Those that the cells have. `None` if it may hold for one.
     fn values_if_impossible(&self, matrix: &MatrixUse) -> Option<Vec<String>> {
+        if let Expr::Read(Context::Runner, _) = self.read {
+            let systems = [Os::Linux, Os::Macos, Os::Windows].map(Os::title);
+            let is_impossible = !systems
+                .iter()
+                .any(|&system| may_hold(self, Expr::literal(system)));
+            return is_impossible.then(|| systems.map(str::to_owned).into());
+        }
         let (first, rest) = self.path.split_first()?;
         let mut tried: IndexSet<&Value> = IndexSet::default();
         let mut found = IndexSet::default();

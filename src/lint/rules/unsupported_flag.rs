@@ -4,10 +4,10 @@ use crate::catalogue::family::Family;
 use crate::catalogue::preinstalled::native_offers;
 use crate::catalogue::request::Request;
 use crate::catalogue::sanitizer::Sanitizer;
-use crate::catalogue::standard::Standard;
+use crate::catalogue::standard::{Language, Standard};
 use crate::catalogue::system::Os;
 use crate::catalogue::table::lists;
-use crate::diagnostic::{Diagnostic, Severity, error};
+use crate::diagnostic::{Diagnostic, Severity, error, warning};
 use crate::lint::compiler_use::CompilerUse;
 use crate::lint::finding::{Findings, Rule};
 use crate::lint::invocation::{Given, Variable};
@@ -20,6 +20,7 @@ pub const RULE: Rule = Rule {
 
 pub fn check(subject: &Subject, compilers: &[CompilerUse], findings: &mut Findings) {
     for used in compilers {
+        check_cmake_standard(subject, used, findings);
         for given in flags(used) {
             for flag in given
                 .text
@@ -47,6 +48,44 @@ pub fn check(subject: &Subject, compilers: &[CompilerUse], findings: &mut Findin
             }
         }
     }
+}
+
+/// Unless the project sets `CMAKE_CXX_STANDARD_REQUIRED`, CMake takes an older standard and says nothing.
+fn check_cmake_standard(
+    subject: &Subject,
+    used: &CompilerUse,
+    findings: &mut Findings,
+) -> Option<()> {
+    used.through
+        .filter(|spellings| spellings.language == Language::Cxx)?;
+    let given = used
+        .invocation
+        .word(used.invocation.definition("CMAKE_CXX_STANDARD")?)?;
+    // When the compilers first took the older ones has not been asked of them.
+    let standard = Standard::parse(&given.text)
+        .filter(|standard| standard.language == Language::Cxx && standard.year >= 2020)?;
+    let compiler =
+        exact_compiler(subject, used).filter(|compiler| standard.flag(compiler).is_none())?;
+    let first = Request::new(
+        compiler.family,
+        Some(standard.support(compiler.family).next()?.since),
+    );
+    let finding = warning(format!(
+        "{} has no {}",
+        compiler.short_name(),
+        standard.title()
+    ))
+    .note("so CMake fails, or builds an older standard without saying so")
+    .help(format!(
+        "use {} or later, or leave this cell out",
+        first.short_name()
+    ));
+    findings.add(
+        &RULE,
+        subject.locate(finding, &given.text, given.span),
+        subject.occurrence(Some(used.invocation.reading.step)),
+    );
+    Some(())
 }
 
 fn flags<'a>(used: &CompilerUse<'a>) -> Vec<Given<'a>> {

@@ -41,7 +41,7 @@ pub struct Purpose {
     pub builds: bool,
     /// For a build tool: whether nothing may overrule those variables, but for CMake's own definitions.
     pub heeds_variables: bool,
-    /// Whether it may define CMake's compilers or their flags.
+    /// Whether it may define CMake's compilers, their flags or their standard.
     pub defines_toolchain: bool,
     /// Where the packages start among its arguments, if it asks apt for some.
     pub apt_packages: Option<usize>,
@@ -73,9 +73,14 @@ impl Purpose {
             _ => program.ends_with("/configure"),
         };
         let is_toolchain = |name: &str| {
-            ["CMAKE_C_", "CMAKE_CXX_COMPILER", "CMAKE_CXX_FLAGS"]
-                .iter()
-                .any(|start| name.starts_with(start))
+            [
+                "CMAKE_C_",
+                "CMAKE_CXX_COMPILER",
+                "CMAKE_CXX_FLAGS",
+                "CMAKE_CXX_STANDARD",
+            ]
+            .iter()
+            .any(|start| name.starts_with(start))
         };
         Self {
             is_harmless: is_compiler || HARMLESS_PROGRAMS.contains(&program),
