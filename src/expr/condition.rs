@@ -81,8 +81,11 @@ impl Condition {
     }
 
     /// The same condition, to be evaluated even if it reads nothing from a scope.
-    pub fn unwritten(&self) -> Self {
-        self.rewritten(self.expr.clone())
+    pub fn without_spelling(self) -> Self {
+        Self {
+            written: None,
+            ..self
+        }
     }
 
     pub fn and(&self, other: &Self) -> Self {

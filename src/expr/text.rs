@@ -36,10 +36,10 @@ impl Text {
     pub fn parse(source: &Rc<str>) -> Outcome<Self> {
         let mut expressions = Vec::new();
         let mut position = 0;
-        while let Some(start) = source.as_bytes()[position..]
-            .windows(3)
-            .position(|window| window == b"${{")
-            .map(|at| position + at)
+        while let Some(start) = source[position..]
+            .match_indices('$')
+            .map(|(at, _)| position + at)
+            .find(|&at| source[at..].starts_with("${{"))
         {
             let inside = &source[start + 3..];
             let length = closing(inside).ok_or_else(|| {
@@ -91,16 +91,25 @@ impl Text {
         Expr::concatenation(&operands)
     }
 
+    /// The words, and between them each expression folded and spelled anew.
+    pub fn respelled(&self, scope: &dyn Scope) -> Outcome<Joiner> {
+        let (mut joiner, mut position) = (Joiner::with_capacity(self.source.len()), 0);
+        for (range, expr) in &self.expressions {
+            joiner.words(&self.source[position..range.start]);
+            joiner.push(&Folder::new(scope).value(expr)?)?;
+            position = range.end;
+        }
+        joiner.words(&self.source[position..]);
+        Ok(joiner)
+    }
+
     /// An expression that the scope does not change keeps its spelling.
     pub fn fold(&self, scope: &dyn Scope) -> Outcome<FoldedText> {
         let fold = |expr: &Expr| Folder::if_changed(scope, |folder| folder.value(expr), expr);
         if let Some(whole) = self.whole() {
             return Ok(fold(whole)?.map_or(FoldedText::Unchanged, FoldedText::Whole));
         }
-        let mut joiner = Joiner {
-            text: String::with_capacity(self.source.len()),
-            ..Joiner::default()
-        };
+        let mut joiner = Joiner::with_capacity(self.source.len());
         let (mut position, mut changed) = (0, false);
         for (range, expr) in &self.expressions {
             joiner.words(&self.source[position..range.start]);
@@ -183,6 +192,12 @@ pub struct Joiner {
 }
 
 impl Joiner {
+    fn with_capacity(bytes: usize) -> Self {
+        Self {
+            text: String::with_capacity(bytes),
+            ..Self::default()
+        }
+    }
     pub fn words(&mut self, words: &str) {
         if !words.is_empty() {
             self.lone = None;

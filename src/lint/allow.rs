@@ -2,6 +2,19 @@
 
 use crate::syntax::source::{Edit, Source, Sources, Span};
 
+const SEPARATORS: [char; 4] = [' ', '\t', ',', ':'];
+
+/// Whether any comment is addressed to matrixgen. Few files have one, and looking above a line takes far longer.
+pub fn may_allow(source: &Source) -> bool {
+    let is_ours = |comment: &str| {
+        let start = comment
+            .trim_start_matches(SEPARATORS)
+            .get(.."matrixgen".len());
+        start.is_some_and(|word| word.eq_ignore_ascii_case("matrixgen"))
+    };
+    source.text.split('#').skip(1).any(is_ours)
+}
+
 /// Whether the comment is on the line where the span starts, on a line that this one is indented under, or among the
 /// comments right above either.
 pub fn is_allowed(rule: &str, span: Span, sources: &Sources) -> bool {
@@ -30,9 +43,7 @@ pub fn is_allowed(rule: &str, span: Span, sources: &Sources) -> bool {
 /// After the names a comment may go on with a reason.
 fn names(line: &str, rule: &str) -> bool {
     line.split('#').skip(1).any(|comment| {
-        let mut words = comment
-            .split([' ', '\t', ',', ':'])
-            .filter(|word| !word.is_empty());
+        let mut words = comment.split(SEPARATORS).filter(|word| !word.is_empty());
         let mut goes_on_with = |wanted: &str| {
             words
                 .next()

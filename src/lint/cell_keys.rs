@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashSet;
+
 use super::matrix_use::MatrixUse;
 use super::reading::is_local_action;
 use crate::config::keys;
@@ -26,8 +28,10 @@ pub struct UnreadKey {
 struct Survey<'a> {
     matrix: &'a MatrixUse<'a>,
     /// Each as far as its keys are written out.
-    reads: Vec<Vec<Rc<str>>>,
-    seen: IndexSet<Span>,
+    reads: IndexSet<Vec<Rc<str>>>,
+    /// Keys, each with its table if it holds one.
+    seen: FxHashSet<(Span, Option<Span>)>,
+    reported: FxHashSet<Span>,
     unread: Vec<UnreadKey>,
 }
 
@@ -35,14 +39,15 @@ struct Survey<'a> {
 pub fn unread_keys(matrix: &MatrixUse) -> Vec<UnreadKey> {
     let mut survey = Survey {
         matrix,
-        reads: Vec::new(),
-        seen: IndexSet::default(),
+        reads: IndexSet::default(),
+        seen: FxHashSet::default(),
+        reported: FxHashSet::default(),
         unread: Vec::new(),
     };
     matrix.each_read(|_, path, _| {
         survey
             .reads
-            .push(path.iter().map_while(Access::key).cloned().collect())
+            .insert(path.iter().map_while(Access::key).cloned().collect());
     });
     if matrix.actions.iter().any(|action| is_local_action(action))
         || survey.reads.iter().any(Vec::is_empty)
@@ -68,6 +73,13 @@ pub fn unread_keys(matrix: &MatrixUse) -> Vec<UnreadKey> {
 
 impl Survey<'_> {
     fn visit(&mut self, above: &[&str], entry: &Entry, table: &Map, is_shown: bool) {
+        // A key that cells share through an axis is written once.
+        if !self.seen.insert((
+            entry.key_span,
+            entry.node.is_collection().then_some(entry.node.span),
+        )) {
+            return;
+        }
         let path = [above, &[&*entry.key]].concat();
         let agrees = |read: &&Vec<Rc<str>>| {
             read.iter()
@@ -82,7 +94,7 @@ impl Survey<'_> {
                         .for_each(|child| self.visit(&path, child, inner, is_shown));
                 }
             }
-            None if self.seen.insert(entry.key_span) && !self.is_read_elsewhere(&entry.key) => {
+            None if self.reported.insert(entry.key_span) && !self.is_read_elsewhere(&entry.key) => {
                 self.unread.push(UnreadKey {
                     path: path.join("."),
                     span: entry.key_span,

@@ -4,11 +4,11 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::allow::is_allowed;
+use super::allow::{is_allowed, may_allow};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::matrix::describe;
 use crate::ordered::{IndexMap, IndexSet};
-use crate::syntax::source::{Sources, Span};
+use crate::syntax::source::{FileId, Sources, Span};
 use crate::syntax::tree::{Entry, Map, Node};
 
 const CELLS_SHOWN: usize = 4;
@@ -109,6 +109,7 @@ impl Findings {
 impl Finding {
     pub fn unallowed(&self, sources: &Sources) -> Vec<&(Diagnostic, Occurrence)> {
         let mut verdicts: FxHashMap<[Span; 3], bool> = FxHashMap::default();
+        let mut has_comments: FxHashMap<FileId, bool> = FxHashMap::default();
         let is_reported = |(diagnostic, found): &&(Diagnostic, Occurrence)| {
             let spans = [diagnostic.span(), found.step_span, found.job_span];
             *verdicts.entry(spans).or_insert_with(|| {
@@ -116,7 +117,12 @@ impl Finding {
                     .into_iter()
                     .chain([diagnostic.place(sources)])
                     .chain(diagnostic.related_spans());
-                !places.any(|span| is_allowed(diagnostic.rule().unwrap_or_default(), span, sources))
+                !places.any(|span| {
+                    *has_comments
+                        .entry(span.file())
+                        .or_insert_with(|| sources.get(span.file()).is_some_and(may_allow))
+                        && is_allowed(diagnostic.rule().unwrap_or_default(), span, sources)
+                })
             })
         };
         self.0.iter().filter(is_reported).collect()

@@ -7,10 +7,10 @@ use super::rules::all::{self, Memory};
 use super::rules::retired_runner;
 use super::subject::{FilledJob, Subject, Surroundings};
 use crate::config::Declaration;
-use crate::expr::{Condition, Context, Expr, Text};
+use crate::expr::{Condition, Context, Expr};
 use crate::syntax::source::Span;
 use crate::syntax::tree::Node;
-use crate::workflow::expressions::each_expression;
+
 use crate::workflow::file::AgingRunners;
 use crate::workflow::job::Job;
 use crate::workflow::single_job::{Detail, Expander};
@@ -20,6 +20,7 @@ pub struct Linter<'a> {
     surroundings: Surroundings<'a>,
     findings: &'a mut Findings,
     memory: Memory,
+    expander: Expander<'a>,
 }
 
 impl<'a> Linter<'a> {
@@ -28,6 +29,7 @@ impl<'a> Linter<'a> {
             surroundings,
             findings,
             memory: Memory::default(),
+            expander: Expander::new(surroundings.catalogue, Detail::Everything),
         }
     }
 
@@ -61,14 +63,11 @@ impl<'a> Linter<'a> {
 
     /// A job as GitHub takes it, with a native matrix or none.
     pub fn written_job(&mut self, job: &Job) {
-        let catalogue = self.surroundings.catalogue;
-        let singles = Expander::new(catalogue, Detail::Everything).single_jobs(job, None);
+        let singles = self.expander.single_jobs(job, None);
         for single in &singles {
-            let condition = single
-                .keys
-                .get("if")
-                .and_then(|test| Condition::parse(test).ok())
-                .unwrap_or(Condition::ABSENT);
+            let test = single.keys.get("if");
+            let condition = test.and_then(|test| self.expander.expressions.condition(test));
+            let condition = condition.as_deref().unwrap_or(&Condition::ABSENT);
             self.filled_job(&FilledJob {
                 id: &job.id,
                 span: job.span,
@@ -95,13 +94,13 @@ impl<'a> Linter<'a> {
             .into_iter()
             .chain(job.steps.iter().map(|step| &step.node))
         {
-            each_expression(node, &mut |expr, span| {
+            self.expander.expressions.each(node, &mut |expr, span| {
                 expressions.push((expr.clone(), span))
             });
         }
         let name = job
             .name()
-            .and_then(|name| Text::parse(&name.to_text().into()).ok());
+            .and_then(|name| self.expander.expressions.text(&name.to_text().into()));
         let shows_values = name.is_none_or(|name| !name.uses.has(Context::Matrix));
         let declaration = job
             .native_matrix()

@@ -43,22 +43,23 @@ impl<'a> CellScope<'a> {
 
     /// The value at a path, with the expressions in it left as they are.
     pub fn value_at(values: &Rc<Map>, path: &[Access]) -> Outcome<Expr> {
-        let whole;
-        let (value, rest): (&Value, _) = match path {
-            [Access::Key(key), rest @ ..] => {
-                (values.find(key).map_or(&Value::Null, |node| node), rest)
-            }
-            _ => {
-                whole = Value::Map(values.clone());
-                (&whole, path)
-            }
-        };
-        let value = expr::parse_value(value)?;
+        let (value, rest) = Self::descend(values, path);
+        let value = expr::parse_value(&value)?;
         Ok(if rest.is_empty() {
             value
         } else {
             value.access(rest)
         })
+    }
+
+    /// Follows the path for as long as it names keys of tables, and gives what is left of it too.
+    pub fn descend<'p>(values: &Rc<Map>, mut path: &'p [Access]) -> (Value, &'p [Access]) {
+        let whole = Value::Map(values.clone());
+        let mut value = &whole;
+        while let (Value::Map(table), [Access::Key(key), rest @ ..]) = (value, path) {
+            (value, path) = (table.find(key).map_or(&Value::Null, |node| node), rest);
+        }
+        (value.clone(), path)
     }
 
     /// The platform's fact, or one that depends on the matrix too.

@@ -1,4 +1,4 @@
-//! Describes a step of a finished workflow once for all the runs that agree on what it reads.
+//! Describes a step of a finished workflow once for all the single jobs that agree on what it reads.
 //!
 //! `emit::cache` does the like for the generator. They stay apart, so that a mistake in one cannot hide in `import`'s proof.
 
@@ -7,59 +7,64 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::expressions::Expressions;
 use super::step::Step;
-use crate::expr::{self, Access, Condition, Context, Expr};
-use crate::ordered::IndexSet;
-use crate::syntax::caseless::same_text;
+use crate::expr::{Access, Context, Expr};
+use crate::matrix::CellScope;
 use crate::syntax::source::Span;
-use crate::syntax::tree::{Map, Node, Value, has_expression};
+use crate::syntax::tree::{Map, Node, Value};
 
 /// By the written step and its place.
 #[derive(Default)]
-pub struct KnownSteps(RefCell<FxHashMap<(Value, Span), KnownStep>>);
+pub struct KnownSteps(RefCell<FxHashMap<(Value, Span), Rc<KnownStep>>>);
 
-/// All that a step sees of a single job.
-#[derive(PartialEq, Eq, Hash)]
-struct Seen {
-    runner_os: Option<&'static str>,
-    values: Vec<Value>,
+pub struct KnownStep {
+    reads: Reads,
+    descriptions: RefCell<FxHashMap<Vec<Value>, Step>>,
 }
 
-struct KnownStep {
-    /// The matrix's keys that it reads. `None` if it may read more of a run than those and `runner.os`.
-    keys: Option<Vec<Rc<str>>>,
-    descriptions: FxHashMap<Seen, Step>,
+#[derive(Default)]
+struct Reads {
+    matrix_paths: Vec<Rc<[Access]>>,
+    runner: bool,
+    steps: bool,
+    /// Anything else that may differ from one single job to another.
+    more: bool,
+}
+
+/// What a step may see of its single job.
+pub struct View<'a> {
+    pub values: Option<&'a Rc<Map>>,
+    pub runner_os: Option<&'static str>,
+    /// The ids of the earlier steps that cannot run.
+    pub left_out: &'a [Rc<str>],
 }
 
 impl KnownSteps {
-    pub fn get_or(
-        &self,
-        step: &Node,
-        values: Option<&Rc<Map>>,
-        runner_os: Option<&'static str>,
-        describe: impl FnOnce() -> Step,
-    ) -> Step {
-        let mut steps = self.0.borrow_mut();
-        let known = steps
-            .entry((step.value.clone(), step.span))
-            .or_insert_with(|| KnownStep {
-                keys: matrix_keys_read(step),
-                descriptions: FxHashMap::default(),
-            });
-        let plain_value = |key: &Rc<str>| {
-            let value = values?
-                .find(key)
-                .map_or(Value::Null, |node| node.value.clone());
-            (!value.has_expression()).then_some(value)
+    pub fn of(&self, step: &Node, expressions: &Expressions) -> Rc<KnownStep> {
+        let survey = || {
+            let mut reads = Reads::default();
+            expressions.each(step, &mut |expr, _| expr.walk(&mut |part| reads.add(part)));
+            Rc::new(KnownStep {
+                reads,
+                descriptions: RefCell::default(),
+            })
         };
-        match known
-            .keys
-            .as_ref()
-            .and_then(|keys| keys.iter().map(plain_value).collect())
-        {
-            Some(values) => known
+        self.0
+            .borrow_mut()
+            .entry((step.value.clone(), step.span))
+            .or_insert_with(survey)
+            .clone()
+    }
+}
+
+impl KnownStep {
+    pub fn description(&self, view: &View, describe: impl FnOnce() -> Step) -> Step {
+        match self.reads.answers(view) {
+            Some(answers) => self
                 .descriptions
-                .entry(Seen { runner_os, values })
+                .borrow_mut()
+                .entry(answers)
                 .or_insert_with(describe)
                 .clone(),
             None => describe(),
@@ -67,38 +72,50 @@ impl KnownSteps {
     }
 }
 
-fn matrix_keys_read(step: &Node) -> Option<Vec<Rc<str>>> {
-    let condition = step
-        .get("if")
-        .map_or(Ok(Condition::ABSENT), Condition::parse)
-        .ok()?;
-    let (mut keys, mut reads_more) = (IndexSet::default(), has_computed_key(step));
-    for expr in [condition.expr, expr::parse_value(step).ok()?] {
-        expr.walk(&mut |part| {
-            let Expr::Read(context, path) = part else {
-                return;
-            };
-            match (context, path.first().and_then(Access::key)) {
-                (Context::Matrix, Some(key)) => _ = keys.insert(key.clone()),
-                (Context::Github, Some(key)) => reads_more |= same_text(key, "job"),
-                (
-                    Context::Env
-                    | Context::Inputs
-                    | Context::Runner
-                    | Context::Secrets
-                    | Context::Vars,
-                    _,
-                ) => {}
-                _ => reads_more = true,
+impl Reads {
+    fn add(&mut self, expr: &Expr) {
+        let Expr::Read(context, path) = expr else {
+            return;
+        };
+        match context {
+            Context::Matrix if self.matrix_paths.contains(path) => {}
+            Context::Matrix => self.matrix_paths.push(path.clone()),
+            Context::Runner => self.runner = true,
+            Context::Steps => self.steps = true,
+            Context::Github => {
+                self.more |= path
+                    .first()
+                    .is_none_or(|name| name.key().is_none() || name.is("job"))
             }
-        });
+            Context::Env | Context::Inputs | Context::Job | Context::Secrets | Context::Vars => {}
+            _ => self.more = true,
+        }
     }
-    (!reads_more).then(|| keys.into_iter().collect())
-}
 
-fn has_computed_key(value: &Value) -> bool {
-    value
-        .as_map()
-        .is_some_and(|map| map.keys().any(|key| has_expression(key)))
-        || value.children().any(|child| has_computed_key(child))
+    /// Equal for single jobs in which the step is the same. `None` if that cannot be told.
+    fn answers(&self, view: &View) -> Option<Vec<Value>> {
+        if self.more {
+            return None;
+        }
+        let mut answers = Vec::with_capacity(self.matrix_paths.len() + usize::from(self.runner));
+        for path in &self.matrix_paths {
+            // A value's own expression may read anything.
+            answers.push(
+                Some(CellScope::descend(view.values?, path).0)
+                    .filter(|value| !value.has_expression())?,
+            );
+        }
+        answers.extend(
+            self.runner
+                .then(|| view.runner_os.map_or(Value::Null, Value::from)),
+        );
+        answers.extend(
+            view.left_out
+                .iter()
+                .filter(|_| self.steps)
+                .cloned()
+                .map(Value::Text),
+        );
+        Some(answers)
+    }
 }

@@ -4,13 +4,12 @@
 //! jobs that are equal behave alike whatever the runner supplies. `import` proves itself with this, and `list` and
 //! `diff` report from it. It takes only GitHub's own syntax, and shares no decision with the generator.
 
-use std::cell::RefCell;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use super::expressions::Expressions;
 
 use super::job::{Job, without_empty_images};
-use super::known_steps::KnownSteps;
+use super::known_steps::{KnownStep, KnownSteps, View};
 use super::names;
 use super::needs::NeedsView;
 use super::skipped_steps::{AfterSteps, NEVER};
@@ -22,6 +21,8 @@ use crate::diagnostic::Outcome;
 use crate::expr::{self, Access, Condition, Context, Expr, Scope, Text};
 use crate::matrix::{CellScope, Combination, native_cells};
 use crate::syntax::tree::{Entry, Map, Node, Value, has_expression};
+
+const FALSE: &str = "${{ false }}";
 
 pub struct SingleJob {
     pub check_name: String,
@@ -45,10 +46,16 @@ pub enum Detail {
     Everything,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Owner {
+    Job,
+    Step,
+}
+
 pub struct Expander<'a> {
     catalogue: &'a Catalogue,
     detail: Detail,
-    parsed: RefCell<FxHashMap<Rc<str>, Option<Rc<Expr>>>>,
+    pub expressions: Expressions,
     known_steps: KnownSteps,
 }
 
@@ -59,6 +66,8 @@ struct SingleJobScope<'a> {
     strategy: Option<&'a dyn Fn() -> Value>,
     runner_os: Option<&'static str>,
     needs: Option<&'a NeedsView>,
+    /// One for each of the job's steps, unless only names and runners are wanted.
+    steps: &'a [Rc<KnownStep>],
 }
 
 impl Scope for SingleJobScope<'_> {
@@ -90,7 +99,7 @@ impl<'a> Expander<'a> {
         Self {
             catalogue,
             detail,
-            parsed: RefCell::default(),
+            expressions: Expressions::default(),
             known_steps: KnownSteps::default(),
         }
     }
@@ -98,8 +107,16 @@ impl<'a> Expander<'a> {
     /// With `needs`, reads of other jobs are rewritten as if those had been split so.
     pub fn single_jobs(&self, job: &Job, needs: Option<&NeedsView>) -> Vec<SingleJob> {
         let id = &job.id;
+        let wanted = job
+            .steps
+            .iter()
+            .filter(|_| self.detail == Detail::Everything);
+        let steps: Vec<Rc<KnownStep>> = wanted
+            .map(|step| self.known_steps.of(&step.node, &self.expressions))
+            .collect();
         let outside = SingleJobScope {
             id,
+            steps: &steps,
             values: None,
             strategy: None,
             runner_os: None,
@@ -140,7 +157,7 @@ impl<'a> Expander<'a> {
             .retain(|entry| total > 1 && entry.node.value != Value::Bool(false));
         let name = job
             .name()
-            .and_then(|name| Text::parse(&name.to_text().into()).ok());
+            .and_then(|name| self.expressions.text(&name.to_text().into()));
         let name_reads_cell = name
             .is_some_and(|name| name.uses.has(Context::Matrix) || name.uses.has(Context::Strategy));
         let run = |(index, cell): (usize, Combination)| {
@@ -230,53 +247,79 @@ impl<'a> Expander<'a> {
     fn keys_and_steps(&self, job: &Job, scope: &SingleJobScope) -> (Map, Vec<Step>) {
         let mut left_out = Vec::new();
         let mut steps = Vec::with_capacity(job.steps.len());
-        for written in &job.steps {
-            let step =
-                self.known_steps
-                    .get_or(&written.node, scope.values, scope.runner_os, || {
-                        let scope = AfterSteps {
-                            scope,
-                            left_out: &left_out,
-                        };
-                        let keys = written
-                            .node
-                            .as_map()
-                            .map(|keys| self.keys(keys, &scope, &[]))
-                            .unwrap_or_default();
-                        let condition = written.condition.fold(&scope).unwrap_or(Condition::ABSENT);
-                        Step::new(
-                            Node::at(keys, written.node.span),
-                            condition,
-                            written.recipe.clone(),
-                        )
-                    });
-            match step.node.get("if").and_then(|condition| condition.as_str()) {
-                Some(NEVER | "${{ false }}") => {
-                    left_out.extend(step.id().map(|id| id.to_text().into()))
-                }
-                _ => steps.push(step),
+        for (written, known) in job.steps.iter().zip(scope.steps) {
+            let view = View {
+                values: scope.values,
+                runner_os: scope.runner_os,
+                left_out: &left_out,
+            };
+            let step = known.description(&view, || {
+                self.step(
+                    written,
+                    &AfterSteps {
+                        scope,
+                        left_out: &left_out,
+                    },
+                )
+            });
+            if step.node.get("if").is_some_and(never_holds) {
+                left_out.extend(step.id().map(|id| id.to_text().into()));
+            } else {
+                steps.push(step);
             }
         }
         let scope = AfterSteps {
             scope,
             left_out: &left_out,
         };
-        (
-            self.keys(&job.keys, &scope, &["name", "needs", "strategy", "steps"]),
-            steps,
+        let test = job
+            .keys
+            .get("if")
+            .and_then(|test| self.condition(test, &scope));
+        let entries = job
+            .keys
+            .iter()
+            .filter(|entry| !["name", "needs", "strategy", "steps"].contains(&&*entry.key));
+        (self.keys(entries, test, &scope, Owner::Job), steps)
+    }
+
+    /// Of a step that cannot run, only its `if` and `id`.
+    fn step(&self, written: &Step, scope: &dyn Scope) -> Step {
+        let test = written
+            .node
+            .get("if")
+            .and_then(|test| self.condition(test, scope));
+        let can_run = !test.as_ref().is_some_and(never_holds);
+        let entries = written.node.as_map().into_iter().flat_map(Map::iter);
+        let entries = entries.filter(|entry| can_run || matches!(&*entry.key, "if" | "id"));
+        let condition = can_run
+            .then(|| written.condition.fold(scope).ok())
+            .flatten();
+        Step::new(
+            Node::at(
+                self.keys(entries, test, scope, Owner::Step),
+                written.node.span,
+            ),
+            condition.unwrap_or(Condition::ABSENT),
+            written.recipe.clone(),
         )
     }
 
-    /// The keys of a job or step, without those that say what their absence would.
-    fn keys(&self, owner: &Map, scope: &dyn Scope, skipped: &[&str]) -> Map {
-        let entries = owner.iter().filter(|entry| !skipped.contains(&&*entry.key));
+    /// The keys of a job or step, without those that say what their absence would. `test` is what its `if` has become.
+    fn keys<'e>(
+        &self,
+        entries: impl Iterator<Item = &'e Entry>,
+        mut test: Option<Node>,
+        scope: &dyn Scope,
+        owner: Owner,
+    ) -> Map {
         let normal = |entry: &Entry| {
             let node = match &*entry.key {
-                "if" => condition(&entry.node, scope)?,
+                "if" => test.take()?,
                 // A called workflow's inputs have types. An action's are text.
                 key => without_empty_images(
                     key,
-                    self.normal(&entry.node, scope, key == "with" && !skipped.is_empty()),
+                    self.normal(&entry.node, scope, key == "with" && owner == Owner::Job),
                 )?,
             };
             let is_default = match &*entry.key {
@@ -322,15 +365,11 @@ impl<'a> Expander<'a> {
 
     /// What cannot be folded stays as written, and so equals only itself.
     fn folded(&self, text: &Rc<str>, scope: &dyn Scope, keeps_types: bool) -> Value {
-        let parse = || Text::parse(text).ok().map(|text| Rc::new(text.to_expr()));
-        let expr = self
-            .parsed
-            .borrow_mut()
-            .entry(text.clone())
-            .or_insert_with(parse)
-            .clone();
-        let fold = |expr: &Expr| {
-            let folded = expr::fold(expr, scope)?;
+        let fold = |text: &Text| {
+            let Some(whole) = text.whole() else {
+                return Ok(text.respelled(scope)?.finish(keeps_types).0.into());
+            };
+            let folded = expr::fold(whole, scope)?;
             if keeps_types || folded.is_collection() {
                 return Node::new(expr::to_value(&folded)?)
                     .map_leaves(&mut |leaf| Ok(plain(leaf, keeps_types)))
@@ -339,8 +378,26 @@ impl<'a> Expander<'a> {
             let mut joiner = expr::Joiner::default();
             joiner.push(&folded).map(|()| joiner.finish(false).0.into())
         };
-        expr.and_then(|expr| fold(&expr).ok())
+        let parsed = self.expressions.text(text);
+        parsed
+            .and_then(|parsed| fold(&parsed).ok())
             .unwrap_or_else(|| text.clone().into())
+    }
+
+    /// `None` for what an absent `if` means.
+    fn condition(&self, node: &Node, scope: &dyn Scope) -> Option<Node> {
+        let Some(folded) = self
+            .expressions
+            .condition(node)
+            .and_then(|written| written.fold(scope).ok())
+        else {
+            return Some(node.clone());
+        };
+        let text = match folded.became_false() {
+            true => FALSE.to_owned(),
+            false => format!("${{{{ {} }}}}", folded.meaning()?),
+        };
+        Some(Node::at(text, node.span))
     }
 }
 
@@ -352,16 +409,6 @@ fn plain(scalar: &Value, keeps_types: bool) -> Value {
     }
 }
 
-/// `None` for what an absent `if` means.
-fn condition(node: &Node, scope: &dyn Scope) -> Option<Node> {
-    let Ok(folded) = Condition::parse(node).and_then(|written| written.unwritten().fold(scope))
-    else {
-        return Some(node.clone());
-    };
-    let text = if folded.became_false() {
-        "false".to_owned()
-    } else {
-        folded.meaning()?.to_string()
-    };
-    Some(Node::at(format!("${{{{ {text} }}}}"), node.span))
+fn never_holds(test: &Node) -> bool {
+    matches!(test.as_str(), Some(NEVER | FALSE))
 }

@@ -219,7 +219,7 @@ fn try_forms(files: &dyn Files, candidates: &mut [Candidate]) -> Outcome<()> {
         let mut objections: Vec<Objection> = diagnostics
             .errors()
             .map(|fault| Objection {
-                job: fault.job().cloned(),
+                job: fault.job().map(Rc::from),
                 reason: fault.title().to_owned(),
             })
             .collect();

@@ -8,7 +8,7 @@ use crate::expr::{Access, Context, Expr};
 use crate::matrix::{find_missing, native_cells};
 use crate::syntax::caseless::same_text;
 use crate::syntax::tree::{Entry, Node, Value};
-use crate::workflow::expressions::each_expression;
+use crate::workflow::expressions::Expressions;
 
 /// The keys of `github` that are still empty when GitHub evaluates a matrix.
 const SET_BY_THE_RUNNER: [&str; 13] = [
@@ -144,7 +144,7 @@ fn reads_any_path(node: &Node, test: impl Fn(Context, &[Access]) -> bool) -> boo
 }
 
 fn each_read(node: &Node, visit: &mut impl FnMut(Context, &[Access])) {
-    each_expression(node, &mut |expr, _| {
+    Expressions::default().each(node, &mut |expr, _| {
         expr.walk(&mut |part| {
             if let Expr::Read(context, path) = part {
                 visit(*context, path)

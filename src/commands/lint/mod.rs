@@ -1,19 +1,15 @@
 //! `lint`: judges workflows that people wrote as they are, and generated ones at their sources.
 
 pub mod sarif;
+mod written;
 
-use crate::catalogue::lookup::Catalogue;
-use crate::diagnostic::{Diagnostic, Diagnostics, error};
+use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::lint::finding::Findings;
-use crate::lint::linter::Linter;
 use crate::lint::rules::retired_runner::deprecations;
-use crate::lint::subject::Surroundings;
 use crate::ordered::IndexSet;
 use crate::project::files::Files;
 use crate::project::load::Project;
-use crate::syntax::source::{FileId, Source, Sources, Span};
-use crate::syntax::yaml;
-use crate::workflow::file::Workflow;
+use crate::syntax::source::{FileId, Source, Sources};
 use crate::workflow::header::Author;
 
 pub struct Report {
@@ -83,22 +79,21 @@ pub fn lint(files: &dyn Files, given: Option<Vec<Source>>) -> Report {
             }
         },
     );
-    let mut findings = rendered.findings;
-    for &file in &written {
-        aging.extend(failures.take(lint_file(
-            file,
-            &project.sources,
-            &rendered.catalogue,
-            &mut findings,
-        )));
-    }
-    let mut findings: Vec<Diagnostic> = findings.diagnostics(&project.sources).collect();
-    findings.sort_by_key(Diagnostic::span);
-    let deprecated = aging
+    let mut findings: Vec<Diagnostic> = rendered.findings.diagnostics(&project.sources).collect();
+    let runners = &rendered.catalogue.runners;
+    let mut deprecated: Vec<Diagnostic> = aging
         .iter()
-        .flat_map(|aging| deprecations(aging, &rendered.catalogue.runners));
+        .flat_map(|aging| deprecations(aging, runners))
+        .collect();
+    for verdict in written::judge_all(&written, project.config_file, &project.sources) {
+        let verdict = failures.take(verdict).unwrap_or_default();
+        findings.extend(verdict.findings);
+        deprecated.extend(verdict.deprecations);
+    }
+    findings.sort_by_key(Diagnostic::span);
     Report {
         deprecations: deprecated
+            .iter()
             .map(|warning| warning.title().to_owned())
             .collect(),
         sources: project.sources,
@@ -106,35 +101,4 @@ pub fn lint(files: &dyn Files, given: Option<Vec<Source>>) -> Report {
         failures: failures.only_errors(),
         workflows: templates.len() + written.len(),
     }
-}
-
-pub fn lint_file(
-    file: FileId,
-    sources: &Sources,
-    catalogue: &Catalogue,
-    findings: &mut Findings,
-) -> crate::diagnostic::Outcome<crate::workflow::file::AgingRunners> {
-    let source = &sources[file];
-    let root = yaml::read(&source.text, file)?;
-    // A workflow that is commented out as a whole has nothing to judge.
-    if root.is_empty_text() {
-        return Ok(Default::default());
-    }
-    if root.get("jobs").is_none() {
-        return Err(
-            error("this file has no `jobs`, so it is not a workflow").at(Span::new(file, 0..0))
-        );
-    }
-    let workflow = Workflow::of_tree(source, &root)?;
-    let mut linter = Linter::new(
-        Surroundings {
-            sources,
-            catalogue,
-            settings: &workflow.settings,
-            is_template: false,
-        },
-        findings,
-    );
-    workflow.jobs.iter().for_each(|job| linter.written_job(job));
-    Ok(linter.into_aging_runners())
 }

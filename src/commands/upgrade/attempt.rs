@@ -77,7 +77,8 @@ pub fn attempt(
         !exceptions.staying_cells().is_empty(),
     );
     if let Some(fault) = after.diagnostics.errors().next() {
-        let is_to_blame = |check: &Check| fault.job().is_none_or(|job| *job == check.job.origin.id);
+        let is_to_blame =
+            |check: &Check| fault.job().is_none_or(|job| *job == *check.job.origin.id);
         return Err(exceptions.object(is_to_blame, &format!("after the move, {}", fault.title())));
     }
     let actual = cells_by_matrix(&after.rendered);

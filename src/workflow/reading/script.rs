@@ -75,7 +75,12 @@ impl Iterator for Lexer<'_> {
 
     fn next(&mut self) -> Option<Token> {
         loop {
-            self.rest = self.rest.trim_start_matches([' ', '\t']);
+            let blanks = self
+                .rest
+                .bytes()
+                .take_while(|byte| matches!(byte, b' ' | b'\t'))
+                .count();
+            self.rest = &self.rest[blanks..];
             let (length, token) = match self.rest.as_bytes() {
                 [] => return None,
                 [b'\\' | b'`' | b'^', b'\n', ..] => (2, None),
@@ -110,8 +115,7 @@ impl Iterator for Lexer<'_> {
 impl Lexer<'_> {
     /// With the here-documents that follow it.
     fn line_break_length(&mut self) -> usize {
-        let mut lines = self.rest.split_inclusive('\n');
-        let mut length = lines.next().map_or(0, str::len);
+        let (mut lines, mut length) = (self.rest[1..].split_inclusive('\n'), 1);
         for end in self.awaited.drain(..) {
             lines
                 .by_ref()
@@ -123,18 +127,18 @@ impl Lexer<'_> {
 
     fn word(&mut self) -> String {
         let (mut word, mut quote) = (String::new(), None);
-        while let Some(first) = self.rest.chars().next() {
+        while let Some(first) = self.rest.bytes().next() {
             let (skipped, kept) = match (self.rest.as_bytes(), quote) {
                 ([b'$', b'{', b'{', ..], _) => (
                     0,
                     self.rest.find("}}").map_or(self.rest.len(), |end| end + 2),
                 ),
-                ([b'$', b'(', ..], None | Some('"')) => (0, substitution_length(self.rest)),
-                ([b'\\', b'\n', ..], None | Some('"')) => (2, 0),
+                ([b'$', b'(', ..], None | Some(b'"')) => (0, substitution_length(self.rest)),
+                ([b'\\', b'\n', ..], None | Some(b'"')) => (2, 0),
                 // In a Windows path a backslash is itself.
                 (
                     [b'\\', b'"' | b'\'' | b' ' | b'\\' | b';' | b'(' | b')', ..],
-                    None | Some('"'),
+                    None | Some(b'"'),
                 ) => (1, 1),
                 _ if quote == Some(first) => {
                     quote = None;
@@ -151,14 +155,18 @@ impl Lexer<'_> {
                     ],
                     None,
                 ) => break,
-                _ => (
+                ([_, after @ ..], None) => (
                     0,
-                    first.len_utf8()
-                        + self.rest[first.len_utf8()..]
-                            .bytes()
-                            .take_while(is_ordinary)
-                            .count(),
+                    1 + after.iter().take_while(|byte| is_ordinary(**byte)).count(),
                 ),
+                ([_, after @ ..], Some(_)) => (
+                    0,
+                    1 + after
+                        .iter()
+                        .take_while(|byte| !matches!(byte, b'$' | b'\\' | b'"' | b'\''))
+                        .count(),
+                ),
+                ([], _) => break,
             };
             word += &self.rest[skipped..skipped + kept];
             self.rest = &self.rest[skipped + kept..];
@@ -168,8 +176,23 @@ impl Lexer<'_> {
 }
 
 /// Whether it is simply a part of its word, wherever it stands.
-fn is_ordinary(byte: &u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_' | b'=' | b'.' | b'/' | b'+')
+fn is_ordinary(byte: u8) -> bool {
+    !matches!(
+        byte,
+        b' ' | b'\t'
+            | b'\n'
+            | b';'
+            | b'&'
+            | b'|'
+            | b'<'
+            | b'>'
+            | b'('
+            | b')'
+            | b'$'
+            | b'\\'
+            | b'"'
+            | b'\''
+    )
 }
 
 /// Of `$(...)`, or of the whole text if that is never closed.
@@ -271,7 +294,11 @@ impl Parser {
     }
 
     fn end_command(&mut self) {
-        let words = std::mem::take(&mut self.words);
+        if self.words.is_empty() {
+            return;
+        }
+        // The buffer stays, so that each command allocates once.
+        let words: Vec<String> = self.words.drain(..).collect();
         let precedes_program = |word: &String| {
             WRAPPERS.contains(&word.as_str()) || word.starts_with('-') || is_assignment(word)
         };
@@ -295,8 +322,7 @@ impl Parser {
             (self.is_rest_unsure, self.list_start) = (true, self.commands.len());
         }
         self.is_rest_unsure |= command.program() == "set" && first_argument.starts_with("+e");
-        self.commands
-            .extend((!command.words.is_empty()).then_some(command));
+        self.commands.push(command);
     }
 }
 

@@ -1,9 +1,9 @@
 //! Errors and warnings: what is wrong, where, for which cell, and what would work.
 
-use std::fmt::Display;
-use std::rc::Rc;
+mod render;
 
-use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use std::fmt::Display;
+
 use rustc_hash::FxHashSet;
 
 use crate::ordered::IndexMap;
@@ -36,7 +36,7 @@ struct Parts {
     /// The part of the span to underline. It is searched for, as YAML's quoting and folding shift offsets.
     word: Option<Box<str>>,
     remarks: Vec<Remark>,
-    job: Option<Rc<str>>,
+    job: Option<Box<str>>,
     /// The name of the lint rule that found it.
     rule: Option<&'static str>,
 }
@@ -140,8 +140,8 @@ impl Diagnostic {
         lines.join("\n")
     }
 
-    pub fn blame(mut self, job: &Rc<str>) -> Self {
-        self.0.job.get_or_insert_with(|| job.clone());
+    pub fn blame(mut self, job: &str) -> Self {
+        self.0.job.get_or_insert_with(|| job.into());
         self
     }
 
@@ -172,8 +172,8 @@ impl Diagnostic {
     }
 
     /// The template job that has to change.
-    pub fn job(&self) -> Option<&Rc<str>> {
-        self.0.job.as_ref()
+    pub fn job(&self) -> Option<&str> {
+        self.0.job.as_deref()
     }
 
     pub fn span(&self) -> Span {
@@ -203,51 +203,6 @@ impl Diagnostic {
             Remark::Note(text) | Remark::Help(text) => Some(text.as_str()),
             Remark::Related(..) => None,
         })
-    }
-
-    /// With colour codes, which the command layer strips where they are not wanted.
-    pub fn render(&self, sources: &Sources) -> String {
-        let level = if self.0.severity == Severity::Error {
-            Level::ERROR
-        } else {
-            Level::WARNING
-        };
-        let title = level.primary_title(&self.0.title);
-        let mut group = Group::with_title(match self.0.rule {
-            Some(rule) => title.id(rule),
-            None => title,
-        });
-        let place = self.place(sources);
-        let mut marks = vec![(place, AnnotationKind::Primary.span(place.range()))];
-        for remark in &self.0.remarks {
-            if let Remark::Related(span, label) = remark {
-                marks.push((
-                    *span,
-                    AnnotationKind::Context.span(span.range()).label(label),
-                ));
-            }
-        }
-        let mut by_file: IndexMap<_, Vec<_>> = IndexMap::default();
-        for (span, mark) in marks {
-            by_file.entry(span.file()).or_default().push(mark);
-        }
-        for (file, marks) in by_file {
-            group = match sources.get(file) {
-                Some(source) if source.text.is_empty() => group.element(Origin::path(&source.path)),
-                Some(source) => group.element(
-                    Snippet::source(&source.text)
-                        .path(&source.path)
-                        .annotations(marks),
-                ),
-                None => group,
-            };
-        }
-        let messages = self.0.remarks.iter().filter_map(|remark| match remark {
-            Remark::Note(text) => Some(Level::NOTE.message(printable(text))),
-            Remark::Help(text) => Some(Level::HELP.message(printable(text))),
-            Remark::Related(..) => None,
-        });
-        Renderer::styled().render(&[group.elements(messages)])
     }
 }
 
