@@ -18,6 +18,31 @@ struct Batch {
     files: Option<Vec<Source>>,
 }
 
+/// The project that a folder's files are judged in. Most files that are named share their folder.
+struct Home {
+    disk: Disk,
+    /// From the project's own. `None` for a folder in no project, whose files keep the names that they were given.
+    folder: Option<PathBuf>,
+}
+
+impl Home {
+    fn of(folder: &Path, here: &Disk) -> Self {
+        let disk = Disk::around(folder.to_owned());
+        let is_in_project = disk.root() == here.root()
+            || matches!(disk.read(crate::config::FILE_NAME), Ok(Some(_)));
+        match folder.strip_prefix(disk.root()) {
+            Ok(below) if is_in_project => Self {
+                folder: Some(below.to_owned()),
+                disk,
+            },
+            _ => Self {
+                disk: here.clone(),
+                folder: None,
+            },
+        }
+    }
+}
+
 pub fn run(
     console: &Console,
     directory: Option<&Path>,
@@ -79,8 +104,9 @@ pub fn run(
 /// Each file is judged with the `matrix.toml` of its own project, which knows its runners and templates.
 fn batches(here: &Disk, paths: &[PathBuf], unreadable: &mut Diagnostics) -> Vec<Batch> {
     let mut by_root: IndexMap<PathBuf, Batch> = IndexMap::default();
+    let mut homes: IndexMap<PathBuf, Home> = IndexMap::default();
     for path in paths {
-        let Some((disk, source)) = unreadable.take(open(here, path)) else {
+        let Some((disk, source)) = unreadable.take(open(here, path, &mut homes)) else {
             continue;
         };
         let files = by_root
@@ -93,7 +119,7 @@ fn batches(here: &Disk, paths: &[PathBuf], unreadable: &mut Diagnostics) -> Vec<
     by_root.into_values().collect()
 }
 
-fn open(here: &Disk, given: &Path) -> Outcome<(Disk, Source)> {
+fn open(here: &Disk, given: &Path, homes: &mut IndexMap<PathBuf, Home>) -> Outcome<(Disk, Source)> {
     let failure = |reason: &dyn std::fmt::Display| {
         error(format!("cannot read {}: {reason}", given.display()))
     };
@@ -101,22 +127,18 @@ fn open(here: &Disk, given: &Path) -> Outcome<(Disk, Source)> {
     let text = read_file(&path)
         .map_err(|fault| failure(&fault))?
         .ok_or_else(|| failure(&"there is no such file"))?;
-    let folder = path
-        .parent()
-        .unwrap_or(&path)
-        .canonicalize()
-        .map_err(|fault| failure(&fault))?;
-    let disk = Disk::around(folder.clone());
-    let path = folder.join(path.file_name().unwrap_or_default());
-    // In a project, paths start at its folder. Any other file keeps the name that it was given.
-    let is_in_project =
-        disk.root() == here.root() || matches!(disk.read(crate::config::FILE_NAME), Ok(Some(_)));
-    let (disk, shown) = match path.strip_prefix(disk.root()) {
-        Ok(below) if is_in_project => (disk.clone(), below),
-        _ => (here.clone(), given),
+    let parent = path.parent().unwrap_or(&path);
+    if !homes.contains_key(parent) {
+        let folder = parent.canonicalize().map_err(|fault| failure(&fault))?;
+        homes.insert(parent.to_owned(), Home::of(&folder, here));
+    }
+    let Home { disk, folder } = &homes[parent];
+    let shown = match folder {
+        Some(folder) => folder.join(path.file_name().unwrap_or_default()),
+        None => given.to_owned(),
     };
     Ok((
-        disk,
+        disk.clone(),
         Source::new(
             shown
                 .to_string_lossy()

@@ -7,7 +7,7 @@ use super::subject::Subject;
 use crate::syntax::source::Span;
 use crate::syntax::tree::Node;
 use crate::workflow::reading::purpose::Purpose;
-use crate::workflow::reading::script::Command;
+use crate::workflow::reading::script::{Command, Word};
 
 #[derive(Clone, Copy)]
 pub struct Invocation<'a> {
@@ -41,7 +41,7 @@ pub fn invocations<'a>(subject: &'a Subject<'a>) -> Vec<Invocation<'a>> {
         subject
             .steps
             .iter()
-            .map(|reading| reading.commands.len())
+            .map(|reading| reading.commands().len())
             .sum(),
     );
     let mut sees_only_the_image = true;
@@ -50,7 +50,7 @@ pub fn invocations<'a>(subject: &'a Subject<'a>) -> Vec<Invocation<'a>> {
         .find_map(|owner| owner.get("defaults")?.get("run")?.get("shell"));
     for (step_position, reading) in subject.steps.iter().enumerate() {
         sees_only_the_image &= !reading.may_bring_tools;
-        if !reading.commands.is_empty()
+        if !reading.commands().is_empty()
             && !reading
                 .step
                 .node
@@ -61,7 +61,7 @@ pub fn invocations<'a>(subject: &'a Subject<'a>) -> Vec<Invocation<'a>> {
             sees_only_the_image = false;
             continue;
         }
-        for (command_position, (command, purpose)) in reading.commands.iter().enumerate() {
+        for (command_position, (command, purpose)) in reading.commands().iter().enumerate() {
             all.push(Invocation {
                 subject,
                 step_position,
@@ -95,7 +95,7 @@ impl<'a> Invocation<'a> {
     }
 
     /// The packages that it asks apt for, as they are written.
-    pub fn apt_packages(&self) -> Option<impl Iterator<Item = &'a String>> {
+    pub fn apt_packages(&self) -> Option<impl Iterator<Item = &'a Word>> {
         let packages = &self.command.arguments()[self.purpose.apt_packages?..];
         Some(packages.iter().filter(|word| !word.starts_with('-')))
     }
@@ -131,7 +131,7 @@ impl<'a> Invocation<'a> {
             if let Some(value) = self.command.setting(name) {
                 return self.word(value).map_or(Variable::Unknown, Variable::Known);
             }
-            let mut earlier = self.reading.commands[..self.command_position]
+            let mut earlier = self.reading.commands()[..self.command_position]
                 .iter()
                 .rev()
                 .map(|(command, _)| command);
@@ -156,7 +156,7 @@ impl<'a> Invocation<'a> {
             .filter(|_| !is_in_step())
         {
             let mut setters = exporter
-                .commands
+                .commands()
                 .iter()
                 .map(|(command, _)| command)
                 .filter(|command| sets(command, name));

@@ -13,6 +13,7 @@ use crate::syntax::tree::Node;
 
 use crate::workflow::file::AgingRunners;
 use crate::workflow::job::Job;
+use crate::workflow::reading::script_facts::Scripts;
 use crate::workflow::single_job::{Detail, Expander};
 use crate::workflow::step::flattened;
 
@@ -21,6 +22,7 @@ pub struct Linter<'a> {
     findings: &'a mut Findings,
     memory: Memory,
     expander: Expander<'a>,
+    scripts: Scripts,
 }
 
 impl<'a> Linter<'a> {
@@ -29,6 +31,7 @@ impl<'a> Linter<'a> {
             surroundings,
             findings,
             memory: Memory::default(),
+            scripts: Scripts::default(),
             expander: Expander::new(surroundings.catalogue, Detail::Everything),
         }
     }
@@ -46,7 +49,7 @@ impl<'a> Linter<'a> {
         }
         let steps: Vec<StepReading> = flattened(job.steps)
             .into_iter()
-            .map(StepReading::of)
+            .map(|step| StepReading::of(step, &self.scripts))
             .collect();
         all::check_job(
             &Subject::new(job, self.surroundings, &steps),

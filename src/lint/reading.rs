@@ -4,6 +4,7 @@ use std::ops::Deref;
 
 use crate::syntax::source::Sources;
 use crate::workflow::reading::facts::{StepFacts, without_version};
+use crate::workflow::reading::script_facts::Scripts;
 use crate::workflow::step::Step;
 
 pub struct StepReading<'a> {
@@ -12,10 +13,10 @@ pub struct StepReading<'a> {
 }
 
 impl<'a> StepReading<'a> {
-    pub fn of(step: &'a Step) -> Self {
+    pub fn of(step: &'a Step, scripts: &Scripts) -> Self {
         Self {
             step,
-            facts: step.facts(),
+            facts: step.facts(scripts),
         }
     }
 

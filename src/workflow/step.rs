@@ -5,6 +5,7 @@ use std::ops::{Deref, Range};
 use std::rc::Rc;
 
 use super::reading::facts::StepFacts;
+use super::reading::script_facts::Scripts;
 use crate::expr::Condition;
 use crate::syntax::size::Size;
 use crate::syntax::tree::Node;
@@ -75,14 +76,14 @@ impl Step {
         Self::new(node.clone(), condition.unwrap_or(Condition::ABSENT), None)
     }
 
-    pub fn facts(&self) -> &StepFacts {
+    pub fn facts(&self, scripts: &Scripts) -> &StepFacts {
         let built_in = if let Some(RecipeName::BuiltIn(name)) = &self.recipe {
             Some(&**name)
         } else {
             None
         };
         self.facts
-            .get_or_init(|| StepFacts::new(&self.node, &self.condition.expr, built_in))
+            .get_or_init(|| StepFacts::new(&self.node, &self.condition.expr, built_in, scripts))
     }
 
     pub fn id(&self) -> Option<&Node> {

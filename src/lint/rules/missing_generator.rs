@@ -87,7 +87,8 @@ fn generator<'a>(invocation: &Invocation<'a>) -> Option<Given<'a>> {
     let arguments = invocation.command.arguments();
     if let Some(position) = arguments.iter().rposition(|word| word.starts_with("-G")) {
         let attached = Some(&arguments[position][2..]).filter(|name| !name.is_empty());
-        return invocation.word(attached.or(arguments.get(position + 1).map(String::as_str))?);
+        return invocation
+            .word(attached.or(arguments.get(position + 1).map(|word| word.as_str()))?);
     }
     let may_name_another = arguments
         .iter()

@@ -7,6 +7,7 @@ use crate::lint::finding::{Findings, Rule};
 use crate::lint::invocation::Invocation;
 use crate::lint::reading::{StepReading, action_name};
 use crate::lint::subject::{Subject, node_mentions, step_mentions};
+use crate::workflow::reading::script::Word;
 
 pub const RULE: Rule = Rule {
     name: "wrong-processor",
@@ -41,7 +42,7 @@ pub fn check(subject: &Subject, commands: &[Invocation], findings: &mut Findings
     };
     // A script or a preset of the project's own may choose any processor.
     let is_native = |invocation: &Invocation| {
-        let may_choose = |word: &String| {
+        let may_choose = |word: &Word| {
             word.starts_with("--preset")
                 || word.contains("TOOLCHAIN_FILE")
                 || word.starts_with("--target")
@@ -82,7 +83,7 @@ pub fn check(subject: &Subject, commands: &[Invocation], findings: &mut Findings
             == subject
                 .steps
                 .iter()
-                .map(|reading| reading.commands.len())
+                .map(|reading| reading.commands().len())
                 .sum::<usize>()
         && subject.steps.iter().all(leaves_it_alone)
         && !settings.flatten().any(|node| node_mentions(node, &INTEL))

@@ -1,11 +1,13 @@
 //! What is worth knowing of a step as a whole, worked out once however many jobs share it.
 
 use std::hash::{Hash, Hasher};
+use std::rc::Rc;
 
 use rustc_hash::FxHasher;
 
 use super::purpose::Purpose;
-use super::script::{self, Command};
+use super::script::Command;
+use super::script_facts::{ScriptFacts, Scripts};
 use crate::catalogue::table::fits;
 use crate::expr::{Context, Expr, Uses};
 use crate::syntax::tree::{Node, Value};
@@ -25,21 +27,9 @@ const HARMLESS_ACTIONS: &str = "actions/checkout,actions/cache*,actions/*-artifa
     hendrikmuhs/ccache-action,mozilla-actions/sccache-action,step-security/harden-runner,lukka/get-cmake,\
     jwlawson/actions-setup-cmake,seanmiddleditch/gha-setup-ninja,ashutoshvarma/setup-ninja,dtolnay/rust-toolchain,\
     Swatinem/rust-cache";
-/// With one of these in a script, a harmless program can do as much as any other.
-const SIGNS_OF_OWN_TOOLS: [&str; 8] = [
-    "/etc/apt",
-    "GITHUB_PATH",
-    "$PATH",
-    "${PATH",
-    "env:PATH",
-    ".deb",
-    "build-dep",
-    "alias ",
-];
-
 pub struct StepFacts {
-    /// None for a built-in recipe's step: the catalogue has judged those.
-    pub commands: Vec<(Command, Purpose)>,
+    /// `None` also for a built-in recipe's step: the catalogue has judged those.
+    script: Option<Rc<ScriptFacts>>,
     /// Whether it runs for its cell, on some event at least, and must succeed.
     pub is_sure: bool,
     /// Whether the step as a whole may bring tools that the image lacks. Its commands may too.
@@ -56,28 +46,23 @@ pub struct StepFacts {
 
 impl StepFacts {
     /// `step` has all its keys, and `built_in` names the built-in recipe that it came from.
-    pub fn new(step: &Node, condition: &Expr, built_in: Option<&str>) -> Self {
+    pub fn new(step: &Node, condition: &Expr, built_in: Option<&str>, scripts: &Scripts) -> Self {
         let text = |key: &str| step.get(key).and_then(|node| node.as_str());
         let (script, action) = (
             text("run"),
             without_version(text("uses").unwrap_or_default()),
         );
-        let readable = script.filter(|_| built_in.is_none());
-        let may_bring_tools = match readable {
-            Some(script) => SIGNS_OF_OWN_TOOLS.iter().any(|sign| script.contains(sign)),
+        let read = match step.get("run").map(|node| &node.value) {
+            Some(Value::Text(script)) if built_in.is_none() => Some(scripts.facts(script)),
+            _ => None,
+        };
+        let may_bring_tools = match &read {
+            Some(script) => script.may_bring_tools,
             None => {
                 built_in != Some("container-basics")
                     && (action.is_empty() || !fits(HARMLESS_ACTIONS, action))
             }
         };
-        let commands = readable.map(script::commands).unwrap_or_default();
-        let may_assign = |word: &String| {
-            !word.starts_with('-')
-                && (word.contains(['=', '<'])
-                    || word.starts_with("$env:")
-                    || !word.contains(char::is_lowercase))
-        };
-
         let may_fail = step
             .get("continue-on-error")
             .is_some_and(|value| !value.is_empty_text() && value.to_text() != "false");
@@ -95,21 +80,16 @@ impl StepFacts {
                 && condition.uses().within(SAME_IN_EVERY_JOB)
                 && !may_fail,
             may_bring_tools,
-            assigns: commands
-                .iter()
-                .flat_map(|command| &command.words)
-                .any(may_assign),
+            assigns: read.as_ref().is_some_and(|script| script.assigns),
             exports: script.is_some_and(|script| script.contains("GITHUB_ENV")),
             fingerprint: hasher.finish(),
             action_length: action.len(),
-            commands: commands
-                .into_iter()
-                .map(|command| {
-                    let purpose = Purpose::of(&command);
-                    (command, purpose)
-                })
-                .collect(),
+            script: read,
         }
+    }
+
+    pub fn commands(&self) -> &[(Command, Purpose)] {
+        self.script.as_ref().map_or(&[], |script| &script.commands)
     }
 }
 

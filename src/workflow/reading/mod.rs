@@ -3,4 +3,5 @@
 pub mod facts;
 pub mod purpose;
 pub mod script;
+pub mod script_facts;
 pub mod tool_names;

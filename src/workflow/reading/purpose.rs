@@ -1,6 +1,6 @@
 //! What a command is for, as far as its own words tell.
 
-use super::script::Command;
+use super::script::{Command, Word};
 use super::tool_names::compiler_command;
 
 /// These bring no compiler and no source of packages, beyond what their words name. Anything else may.
@@ -56,7 +56,7 @@ impl Purpose {
                 .is_some_and(|first| starts.iter().any(|start| first.starts_with(start)))
         };
         let is_compiler = compiler_command(program).is_some();
-        let may_choose = |word: &String| {
+        let may_choose = |word: &Word| {
             // A word that only the runner can fill in may name a compiler too, unless it is plainly a folder.
             let is_unknown =
                 word.starts_with('$') && !word.to_ascii_lowercase().contains("workspace");

@@ -3,6 +3,9 @@
 //! It reads what Bash, PowerShell and cmd have in common, and never fails. What it cannot follow becomes a command
 //! that is not sure, or one that no rule knows.
 
+/// Most words are short enough to need no allocation in this type.
+pub type Word = compact_str::CompactString;
+
 /// They run the rest of their line.
 const WRAPPERS: [&str; 8] = [
     "sudo",
@@ -25,7 +28,7 @@ const TESTS: [&str; 7] = ["[", "[[", "test", "which", "command", "grep", "type"]
 #[derive(Debug, PartialEq, Eq)]
 pub struct Command {
     /// Without their quotes. Variables and expressions stay as they are written.
-    pub words: Vec<String>,
+    pub words: Vec<Word>,
     /// The position of the program, after assignments and wrappers such as `sudo`.
     start: usize,
     /// Whether it runs whenever the step does, and must succeed.
@@ -35,10 +38,10 @@ pub struct Command {
 impl Command {
     /// Empty if it only sets variables.
     pub fn program(&self) -> &str {
-        self.words.get(self.start).map_or("", String::as_str)
+        self.words.get(self.start).map_or("", Word::as_str)
     }
 
-    pub fn arguments(&self) -> &[String] {
+    pub fn arguments(&self) -> &[Word] {
         self.words.get(self.start + 1..).unwrap_or_default()
     }
 
@@ -53,7 +56,7 @@ impl Command {
 
 #[derive(Debug, PartialEq, Eq)]
 enum Token {
-    Word(String),
+    Word(Word),
     /// A newline or `;`.
     End,
     And,
@@ -67,7 +70,7 @@ enum Token {
 struct Lexer<'a> {
     rest: &'a str,
     /// The words that end the here-documents which start after this line.
-    awaited: Vec<String>,
+    awaited: Vec<Word>,
 }
 
 impl Iterator for Lexer<'_> {
@@ -125,8 +128,8 @@ impl Lexer<'_> {
         length
     }
 
-    fn word(&mut self) -> String {
-        let (mut word, mut quote) = (String::new(), None);
+    fn word(&mut self) -> Word {
+        let (mut word, mut quote) = (Word::default(), None);
         while let Some(first) = self.rest.bytes().next() {
             let (skipped, kept) = match (self.rest.as_bytes(), quote) {
                 ([b'$', b'{', b'{', ..], _) => (
@@ -211,7 +214,7 @@ fn substitution_length(text: &str) -> usize {
 #[derive(Default)]
 struct Parser {
     commands: Vec<Command>,
-    words: Vec<String>,
+    words: Vec<Word>,
     /// How deep it is in `if`, loops and the like, and in brackets.
     blocks: usize,
     brackets: usize,
@@ -247,7 +250,7 @@ pub fn commands(script: &str) -> Vec<Command> {
                 parser.end_command();
                 // A list goes on over a line break after its operator.
                 while tokens.next_if_eq(&Token::End).is_some() {}
-                let only_fails = tokens.peek() == Some(&Token::Word("exit".to_owned()));
+                let only_fails = matches!(tokens.peek(), Some(Token::Word(word)) if word == "exit");
                 parser.join(&token, only_fails);
             }
         }
@@ -257,7 +260,7 @@ pub fn commands(script: &str) -> Vec<Command> {
 }
 
 impl Parser {
-    fn add_word(&mut self, word: String) {
+    fn add_word(&mut self, word: Word) {
         let is_among = |keywords: &[&str]| {
             self.words.is_empty()
                 && keywords
@@ -298,8 +301,8 @@ impl Parser {
             return;
         }
         // The buffer stays, so that each command allocates once.
-        let words: Vec<String> = self.words.drain(..).collect();
-        let precedes_program = |word: &String| {
+        let words: Vec<Word> = self.words.drain(..).collect();
+        let precedes_program = |word: &Word| {
             WRAPPERS.contains(&word.as_str()) || word.starts_with('-') || is_assignment(word)
         };
         let command = Command {
@@ -312,7 +315,7 @@ impl Parser {
                 && !self.is_rest_unsure,
             words,
         };
-        let first_argument = command.arguments().first().map_or("", String::as_str);
+        let first_argument = command.arguments().first().map_or("", Word::as_str);
         let fails = first_argument.parse().is_ok_and(|code: u8| code > 0);
         if matches!(command.program(), "exit" | "return" | "goto") && !fails {
             // `A || exit 0` forgives A.
