@@ -1,5 +1,6 @@
 //! `adopt`.
 
+use super::edit_order::EditOrder;
 use super::git::History;
 use super::hand_edits::EditKeeper;
 use super::session::Session;
@@ -29,10 +30,18 @@ pub fn run(session: &Session) -> Finished {
                 .then_some(&workflow.path),
         );
     }
-    let history = History::new(session.disk.root(), session.disk.location());
+    let outputs = rendered.workflows.iter().map(|workflow| &*workflow.path);
+    let paths = project
+        .sources
+        .iter()
+        .map(|source| &*source.path)
+        .chain(outputs);
+    let edits = EditOrder::new(
+        History::new(session.disk.root(), session.disk.location()),
+        paths.collect(),
+    );
     let was_source_edited = |usage: &pins::Usage, source: &Source| {
-        untouched.contains(&usage.workflow.path)
-            || was_edited_after_workflow(&history, usage, source)
+        untouched.contains(&usage.workflow.path) || edits.source_came_last(usage, source)
     };
     let mut diagnostics = Diagnostics::default();
     let adoption = adopt::adopt(
@@ -82,28 +91,4 @@ pub fn run(session: &Session) -> Finished {
             .say("other things differ too: run `matrixgen generate`");
     }
     Ok(())
-}
-
-/// Whether git shows that the two versions differ because the source changed, and not the generated file.
-fn was_edited_after_workflow(history: &History, usage: &pins::Usage, source: &Source) -> bool {
-    let workflow = &*usage.workflow.path;
-    let (in_source, in_file) = (usage.in_sources.uses(), usage.in_file.uses());
-    let committed = |path: &str| history.version(path, "HEAD");
-    let Some(committed_source) = committed(&source.path) else {
-        return false;
-    };
-    let count = |text: &str, uses: &str| {
-        let goes_on = |char: char| char.is_ascii_alphanumeric() || char == '.';
-        text.match_indices(uses)
-            .filter(|(at, _)| !text[at + uses.len()..].starts_with(goes_on))
-            .count()
-    };
-    if count(&committed_source, &in_source) == 0
-        || count(&committed_source, &in_file) > count(&source.text, &in_file)
-    {
-        return true;
-    }
-    let is_file_as_committed = committed(workflow).is_some_and(|text| count(&text, &in_file) > 0);
-    is_file_as_committed
-        && history.last_to_change(&in_file, [&source.path, workflow]) == [true, false]
 }

@@ -121,7 +121,7 @@ impl<'a> History<'a> {
     }
 
     /// Those of the files in which the last commit to add or remove the text did so.
-    pub fn last_to_change(&self, text: &str, paths: [&str; 2]) -> [bool; 2] {
+    pub fn last_to_change<'p>(&self, text: &str, paths: &[&'p str]) -> Vec<&'p str> {
         // The settings keep a user's own from changing the listing.
         let settings = [
             "-c",
@@ -142,13 +142,13 @@ impl<'a> History<'a> {
             text,
             "--",
         ];
-        let changed =
-            git(self.root, &[&settings[..], &search, &paths].concat()).unwrap_or_default();
-        paths.map(|path| {
+        let changed = git(self.root, &[&settings[..], &search, paths].concat()).unwrap_or_default();
+        let is_changed = |path: &&str| {
             changed
                 .split('\0')
                 .any(|name| name == from_top(self.location, path))
-        })
+        };
+        paths.iter().copied().filter(is_changed).collect()
     }
 }
 

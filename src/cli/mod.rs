@@ -5,6 +5,7 @@ mod args;
 mod check;
 mod console;
 mod disk;
+mod edit_order;
 mod git;
 mod hand_edits;
 mod import;

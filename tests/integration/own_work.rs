@@ -235,3 +235,49 @@ fn an_interrupted_import_can_be_run_again() {
         assert_eq!(project.files(), whole.files());
     }
 }
+
+#[test]
+fn a_subproject_asks_git_what_changed_and_which_file_changed_last() {
+    let (template, workflow) = ("sub/.github/templates/ci.yml", WORKFLOW);
+    let uses = |action: &str| {
+        format!(
+            "on: push\njobs:\n  t:\n    runs-on: ubuntu-24.04\n    steps:\n      - uses: {action}\n"
+        )
+    };
+    let project = Project::of(&[
+        ("sub/matrix.toml", "workflows = '../.github/workflows'\n"),
+        (template, &uses("a/b@v2")),
+        ("sub/.github/templates/other.yml", &uses("a/c@v1")),
+    ]);
+    project.commit();
+    project.succeeds("-C sub generate");
+    project.commit();
+    assert_eq!(
+        project.succeeds("-C sub diff"),
+        "No job has changed since HEAD.\n"
+    );
+
+    // Going back to an older version is a choice, which the generated file must not undo.
+    project.edit(template, "@v2", "@v1");
+    assert_has(&project.succeeds("-C sub diff"), "step \"a/b\" changed");
+    project.commit();
+    assert_has(
+        &project.succeeds("-C sub adopt"),
+        "kept a/b v1, which was written after v2",
+    );
+
+    // A later commit with the same `uses` elsewhere says nothing of these two files.
+    project.edit("sub/.github/templates/other.yml", "a/c@v1", "a/b@v2");
+    project.commit();
+    assert_has(
+        &project.succeeds("-C sub adopt"),
+        "kept a/b v1, which was written after v2",
+    );
+
+    project.succeeds("-C sub generate");
+    project.commit();
+    project.edit(workflow, "@v1", "@v3");
+    project.commit();
+    project.succeeds("-C sub adopt");
+    assert_eq!(project.read(template), uses("a/b@v3"));
+}
