@@ -42,5 +42,7 @@ pub const MATCH_PAIRS: usize = 2_000_000;
 /// What is evaluated for one template: each cell's steps, before compact jobs merge them.
 pub const EVALUATED_VALUES: usize = 2_000_000;
 pub const EVALUATED_BYTES: usize = 128 << 20;
+/// That the lint rules look at in one script. Some look back from each to those before it.
+pub const SCRIPT_COMMANDS: usize = 500;
 /// After this many, no more are looked for. Advice on each costs a search, and so many would not be shown.
 pub const MISTAKES: usize = 100;

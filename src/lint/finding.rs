@@ -4,11 +4,11 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::allow::{is_allowed, may_allow};
+use super::allow::Comments;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::matrix::describe;
 use crate::ordered::{IndexMap, IndexSet};
-use crate::syntax::source::{FileId, Sources, Span};
+use crate::syntax::source::{Sources, Span};
 use crate::syntax::tree::{Entry, Map, Node};
 
 const CELLS_SHOWN: usize = 4;
@@ -88,11 +88,21 @@ impl Findings {
         standing.map(|(_, finding)| finding)
     }
 
+    /// For each of [`Self::all`], the occurrences that no comment allows.
+    pub fn unallowed(
+        &self,
+        sources: &Sources,
+    ) -> impl Iterator<Item = Vec<&(Diagnostic, Occurrence)>> {
+        let mut comments = Comments::new(sources);
+        self.all()
+            .map(move |finding| finding.unallowed(sources, &mut comments))
+    }
+
     /// Those that no comment allows, each with its cells.
     pub fn diagnostics(&self, sources: &Sources) -> impl Iterator<Item = Diagnostic> {
         // A value that several steps use is one mistake.
         let mut by_value: IndexMap<(Span, &str), Vec<_>> = IndexMap::default();
-        for occurrences in self.all().map(|finding| finding.unallowed(sources)) {
+        for occurrences in self.unallowed(sources) {
             if let Some((first, _)) = occurrences.first() {
                 by_value
                     .entry((first.place(sources), first.title()))
@@ -107,9 +117,13 @@ impl Findings {
 }
 
 impl Finding {
-    pub fn unallowed(&self, sources: &Sources) -> Vec<&(Diagnostic, Occurrence)> {
+    fn unallowed(
+        &self,
+        sources: &Sources,
+        comments: &mut Comments,
+    ) -> Vec<&(Diagnostic, Occurrence)> {
         let mut verdicts: FxHashMap<[Span; 3], bool> = FxHashMap::default();
-        let mut has_comments: FxHashMap<FileId, bool> = FxHashMap::default();
+
         let is_reported = |(diagnostic, found): &&(Diagnostic, Occurrence)| {
             let spans = [diagnostic.span(), found.step_span, found.job_span];
             *verdicts.entry(spans).or_insert_with(|| {
@@ -117,12 +131,7 @@ impl Finding {
                     .into_iter()
                     .chain([diagnostic.place(sources)])
                     .chain(diagnostic.related_spans());
-                !places.any(|span| {
-                    *has_comments
-                        .entry(span.file())
-                        .or_insert_with(|| sources.get(span.file()).is_some_and(may_allow))
-                        && is_allowed(diagnostic.rule().unwrap_or_default(), span, sources)
-                })
+                !places.any(|span| comments.allow(diagnostic.rule().unwrap_or_default(), span))
             })
         };
         self.0.iter().filter(is_reported).collect()

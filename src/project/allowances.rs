@@ -10,9 +10,9 @@ use crate::syntax::source::{FileId, Span};
 
 /// What the lint rules report as an error, with where.
 pub fn errors(trial: &Trial) -> impl Iterator<Item = &(Diagnostic, Occurrence)> {
-    let findings = trial.rendered.findings.all();
+    let findings = trial.rendered.findings.unallowed(&trial.project.sources);
     findings
-        .flat_map(|finding| finding.unallowed(&trial.project.sources))
+        .flatten()
         .filter(|(diagnostic, _)| diagnostic.severity() == Severity::Error)
 }
 

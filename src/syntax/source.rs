@@ -1,6 +1,7 @@
 //! Source files, positions in them, and edits that leave the rest of a file untouched.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use crate::limits;
 
@@ -101,6 +102,8 @@ pub struct Source {
     pub path: String,
     pub text: String,
     saved: String,
+    /// Where each newline is, once a position has been asked for.
+    newlines: OnceLock<Vec<usize>>,
 }
 
 impl Source {
@@ -108,6 +111,7 @@ impl Source {
         Self {
             path: path.into(),
             text: normalized(&saved),
+            newlines: OnceLock::new(),
             saved,
         }
     }
@@ -118,10 +122,11 @@ impl Source {
 
     /// Line and column, both counted from 1.
     pub fn position(&self, offset: usize) -> (usize, usize) {
-        let line = self.text[..offset]
-            .bytes()
-            .filter(|&byte| byte == b'\n')
-            .count()
+        let find = || self.text.match_indices('\n').map(|(at, _)| at).collect();
+        let line = self
+            .newlines
+            .get_or_init(find)
+            .partition_point(|&newline| newline < offset)
             + 1;
         (
             line,

@@ -19,6 +19,7 @@ use crate::catalogue::runner::Runner;
 use crate::config::Declaration;
 use crate::diagnostic::Outcome;
 use crate::expr::{self, Access, Condition, Context, Expr, Scope, Text};
+use crate::limits::github;
 use crate::matrix::{CellScope, Combination, native_cells};
 use crate::syntax::tree::{Entry, Map, Node, Value, has_expression};
 
@@ -378,7 +379,9 @@ impl<'a> Expander<'a> {
             let mut joiner = expr::Joiner::default();
             joiner.push(&folded).map(|()| joiner.finish(false).0.into())
         };
-        let parsed = self.expressions.text(text);
+        // GitHub refuses one that is a good deal shorter, and a copy for each cell could fill the memory.
+        let is_far_too_long = text.len() > 4 * github::EXPRESSION_LENGTH;
+        let parsed = self.expressions.text(text).filter(|_| !is_far_too_long);
         parsed
             .and_then(|parsed| fold(&parsed).ok())
             .unwrap_or_else(|| text.clone().into())

@@ -383,3 +383,17 @@ fn a_value_that_several_steps_use_is_reported_once() {
     ));
     assert_eq!(findings(&workflow), [("missing-generator".to_owned(), 7)]);
 }
+
+#[test]
+fn a_script_past_the_limits_is_not_judged_on_a_part_of_it() {
+    let script = |first: &str, lines: usize| {
+        let rest = "    echo hello there\n".repeat(lines);
+        one_job(&format!(
+            "runs-on: ubuntu-24.04\nstrategy: {{matrix: {{v: [7]}}}}\nsteps:\n- run: |\n    {first}\n{rest}"
+        ))
+    };
+    let install = "apt install g++-${{ matrix.v }}";
+    assert_eq!(findings(&script(install, 499)).len(), 1);
+    assert_eq!(findings(&script(install, 500)), []);
+    assert_eq!(findings(&script(install, 6_000)), []);
+}

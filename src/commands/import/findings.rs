@@ -1,6 +1,6 @@
 //! Import keeps behaviour, bugs included. So it lists what the lint rules find, and allows what would be an error.
 
-use crate::diagnostic::Severity;
+use crate::diagnostic::{Diagnostic, Severity};
 use crate::lint::finding::{Finding, Occurrence};
 use crate::ordered::IndexSet;
 use crate::project::allowances;
@@ -16,16 +16,18 @@ pub fn keep(files: &dyn Files, sources: &mut FileSet) -> (Trial, Vec<String>) {
     });
     let all = &trial.project.sources;
     let is_new = |found: &Occurrence| sources.contains_key(&all[found.job_span.file()].path);
-    let gravest = |finding: &Finding| {
-        let reported = finding
-            .unallowed(all)
-            .into_iter()
-            .filter(|(_, found)| is_new(found));
+    let gravest = |occurrences: Vec<&(Diagnostic, Occurrence)>| {
+        let reported = occurrences.into_iter().filter(|(_, found)| is_new(found));
         reported
             .map(|(diagnostic, _)| diagnostic.severity())
             .min_by_key(|severity| *severity != Severity::Error)
     };
-    let severities: Vec<Option<Severity>> = trial.rendered.findings.all().map(gravest).collect();
+    let severities: Vec<Option<Severity>> = trial
+        .rendered
+        .findings
+        .unallowed(all)
+        .map(gravest)
+        .collect();
     let errors = allowances::errors(&trial).filter(|(_, found)| is_new(found));
     let commented = allowances::allow(&trial, errors);
     if !commented.is_empty() {

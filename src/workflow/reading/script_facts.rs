@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::purpose::Purpose;
 use super::script::{self, Command, Word};
+use crate::limits;
 
 /// With one of these in a script, a harmless program can do as much as any other.
 const SIGNS_OF_OWN_TOOLS: [&str; 8] = [
@@ -45,7 +46,9 @@ impl Scripts {
 
 impl ScriptFacts {
     fn new(script: &str) -> Self {
-        let commands = script::commands(script);
+        let mut commands = script::commands(script);
+        let is_cut = commands.len() > limits::SCRIPT_COMMANDS;
+        commands.truncate(limits::SCRIPT_COMMANDS);
         let may_assign = |word: &Word| {
             !word.starts_with('-')
                 && (word.contains(['=', '<'])
@@ -57,7 +60,7 @@ impl ScriptFacts {
             (command, purpose)
         };
         Self {
-            may_bring_tools: SIGNS_OF_OWN_TOOLS.iter().any(|sign| script.contains(sign)),
+            may_bring_tools: is_cut || SIGNS_OF_OWN_TOOLS.iter().any(|sign| script.contains(sign)),
             assigns: commands
                 .iter()
                 .flat_map(|command| &command.words)
