@@ -8,6 +8,7 @@ mod checks;
 mod cli;
 mod commands;
 mod config;
+mod cores;
 mod diagnostic;
 mod digest;
 mod emit;

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use super::stop::{Finished, Stop};
+use crate::cores;
 use crate::diagnostic::{Diagnostic, Diagnostics, Outcome, Severity, counted, error, printable};
 use crate::markup::fenced;
 use crate::syntax::source::Sources;
@@ -11,6 +12,9 @@ use crate::workflow::header::from_top;
 
 /// Past this many, more errors only bury the first.
 const MOST_DIAGNOSTICS: usize = 50;
+
+/// Fewer diagnostics than this are not worth starting a thread for.
+const RENDERED_TOGETHER: usize = 24;
 
 pub struct Console {
     is_on_runner: bool,
@@ -111,10 +115,12 @@ impl Console {
         let all = diagnostics.into_sorted();
         let mut text = String::new();
         for same_severity in all.chunk_by(|left, right| left.severity() == right.severity()) {
-            for diagnostic in same_severity.iter().take(MOST_DIAGNOSTICS) {
-                text += &self.described(diagnostic, sources, root);
-            }
             let hidden = same_severity.len().saturating_sub(MOST_DIAGNOSTICS);
+            text += &self.described(
+                &same_severity[..same_severity.len() - hidden],
+                sources,
+                root,
+            );
             text.extend(
                 (hidden > 0).then(|| format!("... and {}.\n\n", counted(hidden, "more message"))),
             );
@@ -136,10 +142,7 @@ impl Console {
 
     /// What `lint` finds is its output, so it goes to stdout, and none is left out.
     pub fn findings(&self, findings: &[Diagnostic], sources: &Sources, root: &Path) -> Finished {
-        let text: String = findings
-            .iter()
-            .map(|finding| self.described(finding, sources, root))
-            .collect();
+        let text = self.described(findings, sources, root);
         if !text.is_empty() {
             self.summarize(|| {
                 format!(
@@ -151,9 +154,9 @@ impl Console {
         self.show(&text)
     }
 
-    /// On a runner it is annotated too.
-    fn described(&self, diagnostic: &Diagnostic, sources: &Sources, root: &Path) -> String {
-        if self.is_on_runner {
+    /// On a runner they are annotated too.
+    fn described(&self, diagnostics: &[Diagnostic], sources: &Sources, root: &Path) -> String {
+        for diagnostic in diagnostics.iter().filter(|_| self.is_on_runner) {
             let place = diagnostic.place(sources);
             let source = sources.get(place.file());
             let annotation = Annotation {
@@ -167,7 +170,17 @@ impl Console {
             };
             self.annotate(&annotation, root);
         }
-        format!("{}\n\n", diagnostic.render(sources))
+        let render = |batch: &&[Diagnostic]| -> String {
+            batch
+                .iter()
+                .map(|diagnostic| diagnostic.render(sources) + "\n\n")
+                .collect()
+        };
+        cores::map(
+            &Vec::from_iter(diagnostics.chunks(RENDERED_TOGETHER)),
+            || render,
+        )
+        .concat()
     }
 
     /// The runner reads commands from both streams. This uses stderr, so that stdout stays data.

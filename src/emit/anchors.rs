@@ -33,7 +33,7 @@ fn long_script(step: &Step) -> Option<&Rc<str>> {
     let Value::Text(script) = &step.script()?.value else {
         return None;
     };
-    (step.script_lines > SHORT_SCRIPT_LINES).then_some(script)
+    (step.script_lines() > SHORT_SCRIPT_LINES).then_some(script)
 }
 
 /// A short step of the user's says more than an alias would, so it is written out.

@@ -57,7 +57,7 @@ impl Budget {
     pub fn evaluate(&mut self, job: &TemplateJob, kept_steps: &[Step]) -> Outcome<()> {
         self.evaluated = kept_steps
             .iter()
-            .map(|step| step.size)
+            .map(|step| step.size())
             .fold(self.evaluated, Size::plus);
         self.evaluated.events += job.steps.len();
         if !self.has_evaluated_too_much() {

@@ -172,7 +172,7 @@ pub fn fold_steps(
             }
             continue;
         };
-        bytes += step.size.bytes;
+        bytes += step.size().bytes;
         if bytes > limits::EXPANDED_BYTES {
             let title = format!(
                 "with its values filled in, this job passes the limit of {} bytes",

@@ -99,7 +99,7 @@ impl Job {
         let steps = self
             .steps
             .iter()
-            .map(|step| step.size)
+            .map(|step| step.size())
             .fold(Size::default(), Size::plus);
         // The list is one event more than the null in its place, and lies between the job and its steps.
         keys.plus(Size {

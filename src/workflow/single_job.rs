@@ -273,10 +273,7 @@ impl<'a> Expander<'a> {
             scope,
             left_out: &left_out,
         };
-        let test = job
-            .keys
-            .get("if")
-            .and_then(|test| self.condition(test, &scope));
+        let (test, _) = self.condition(job.keys.get("if"), &scope);
         let entries = job
             .keys
             .iter()
@@ -286,22 +283,17 @@ impl<'a> Expander<'a> {
 
     /// Of a step that cannot run, only its `if` and `id`.
     fn step(&self, written: &Step, scope: &dyn Scope) -> Step {
-        let test = written
-            .node
-            .get("if")
-            .and_then(|test| self.condition(test, scope));
+        let (test, condition) = self.condition(written.node.get("if"), scope);
         let can_run = !test.as_ref().is_some_and(never_holds);
         let entries = written.node.as_map().into_iter().flat_map(Map::iter);
         let entries = entries.filter(|entry| can_run || matches!(&*entry.key, "if" | "id"));
-        let condition = can_run
-            .then(|| written.condition.fold(scope).ok())
-            .flatten();
+
         Step::new(
             Node::at(
                 self.keys(entries, test, scope, Owner::Step),
                 written.node.span,
             ),
-            condition.unwrap_or(Condition::ABSENT),
+            condition,
             written.recipe.clone(),
         )
     }
@@ -335,6 +327,7 @@ impl<'a> Expander<'a> {
 
     pub fn normal(&self, node: &Node, scope: &dyn Scope, keeps_types: bool) -> Node {
         let value = match &node.value {
+            Value::List(_) | Value::Map(_) if is_plain_text(node) => node.value.clone(),
             Value::List(items) => Value::List(
                 items
                     .iter()
@@ -387,20 +380,17 @@ impl<'a> Expander<'a> {
             .unwrap_or_else(|| text.clone().into())
     }
 
-    /// `None` for what an absent `if` means.
-    fn condition(&self, node: &Node, scope: &dyn Scope) -> Option<Node> {
-        let Some(folded) = self
-            .expressions
-            .condition(node)
-            .and_then(|written| written.fold(scope).ok())
-        else {
-            return Some(node.clone());
+    /// The value of the `if`, unless it means what none does, and what it has become.
+    fn condition(&self, written: Option<&Node>, scope: &dyn Scope) -> (Option<Node>, Condition) {
+        let fold = |node: &Node| self.expressions.condition(node)?.fold(scope).ok();
+        let Some((node, folded)) = written.zip(written.and_then(fold)) else {
+            return (written.cloned(), Condition::ABSENT);
         };
         let text = match folded.became_false() {
-            true => FALSE.to_owned(),
-            false => format!("${{{{ {} }}}}", folded.meaning()?),
+            true => Some(FALSE.to_owned()),
+            false => folded.meaning().map(|test| format!("${{{{ {test} }}}}")),
         };
-        Some(Node::at(text, node.span))
+        (text.map(|text| Node::at(text, node.span)), folded)
     }
 }
 
@@ -409,6 +399,18 @@ fn plain(scalar: &Value, keeps_types: bool) -> Value {
         Value::Text(_) => scalar.clone(),
         Value::Bool(_) | Value::Number(_) if keeps_types => scalar.clone(),
         _ => (*scalar.to_text()).into(),
+    }
+}
+
+/// Whether all its keys and values are text without an expression, which is its own normal form.
+fn is_plain_text(value: &Value) -> bool {
+    match value {
+        Value::Text(text) => !has_expression(text),
+        Value::List(items) => items.iter().all(|item| is_plain_text(item)),
+        Value::Map(map) => map
+            .iter()
+            .all(|entry| !has_expression(&entry.key) && is_plain_text(&entry.node)),
+        _ => false,
     }
 }
 

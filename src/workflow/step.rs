@@ -22,8 +22,9 @@ pub struct StepParts {
     pub condition: Condition,
     /// The recipe that it came from.
     pub recipe: Option<RecipeName>,
-    pub size: Size,
-    pub script_lines: usize,
+    size: OnceCell<Size>,
+    script_lines: OnceCell<usize>,
+
     /// Where it is in its workflow's text, once some job has been written with it.
     pub written: OnceCell<Range<usize>>,
     facts: OnceCell<StepFacts>,
@@ -52,18 +53,14 @@ impl Step {
             (.., Some(steps)) => Action::Parallel(steps.children().map(Self::read).collect()),
             _ => Action::Other,
         };
-        let size = Size::of(&node);
-        let script_lines = node
-            .get("run")
-            .and_then(|script| script.as_str())
-            .map_or(0, |script| script.lines().count());
+
         Self(Rc::new(StepParts {
             node,
             action,
             condition,
             recipe,
-            size,
-            script_lines,
+            size: OnceCell::new(),
+            script_lines: OnceCell::new(),
             written: OnceCell::new(),
             facts: OnceCell::new(),
         }))
@@ -84,6 +81,19 @@ impl Step {
         };
         self.facts
             .get_or_init(|| StepFacts::new(&self.node, &self.condition.expr, built_in, scripts))
+    }
+
+    pub fn size(&self) -> Size {
+        *self.size.get_or_init(|| Size::of(&self.node))
+    }
+
+    pub fn script_lines(&self) -> usize {
+        let count = || {
+            self.script()
+                .and_then(|script| script.as_str())
+                .map_or(0, |script| script.lines().count())
+        };
+        *self.script_lines.get_or_init(count)
     }
 
     pub fn id(&self) -> Option<&Node> {

@@ -1,12 +1,10 @@
 //! Judges workflows that people wrote. No rule looks from one file into another, so each core takes the next.
 
 use std::cmp::Reverse;
-use std::num::NonZero;
-use std::sync::Mutex;
-use std::thread;
 
 use crate::catalogue::lookup::Catalogue;
 use crate::config::Config;
+use crate::cores;
 use crate::diagnostic::{Diagnostic, Diagnostics, Outcome, error};
 use crate::lint::finding::Findings;
 use crate::lint::linter::Linter;
@@ -15,9 +13,6 @@ use crate::lint::subject::Surroundings;
 use crate::syntax::source::{FileId, Sources, Span};
 use crate::syntax::yaml;
 use crate::workflow::file::Workflow;
-
-/// As much as the main thread has on Linux and macOS, which the limits on depth were chosen for.
-const STACK_BYTES: usize = 8 << 20;
 
 #[derive(Default)]
 pub struct Verdict {
@@ -34,38 +29,9 @@ pub fn judge_all(
     // The largest go first, so that the cores finish together.
     let mut by_size = files.to_vec();
     by_size.sort_by_key(|&file| Reverse(sources[file].text.len()));
-    let waiting = Mutex::new(by_size.into_iter());
-    let work = || -> Vec<(FileId, Outcome<Verdict>)> {
+    let mut verdicts = cores::map(&by_size, || {
         let catalogue = own_catalogue(config_file, sources);
-        let next = || waiting.lock().ok()?.next();
-        std::iter::from_fn(next)
-            .map(|file| (file, judge(file, sources, &catalogue)))
-            .collect()
-    };
-    let cores = || thread::available_parallelism().map_or(1, NonZero::get);
-    let helpers = if files.len() > 1 {
-        cores().min(files.len()) - 1
-    } else {
-        0
-    };
-    let mut verdicts = thread::scope(|scope| {
-        // If one cannot be started, the others do its share.
-        let start = |_| {
-            thread::Builder::new()
-                .stack_size(STACK_BYTES)
-                .spawn_scoped(scope, work)
-                .ok()
-        };
-        let helpers: Vec<_> = (0..helpers).filter_map(start).collect();
-        let mut verdicts = work();
-        for helper in helpers {
-            verdicts.extend(
-                helper
-                    .join()
-                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-            );
-        }
-        verdicts
+        move |&file| (file, judge(file, sources, &catalogue))
     });
     verdicts.sort_by_key(|(file, _)| *file);
     verdicts.into_iter().map(|(_, verdict)| verdict).collect()

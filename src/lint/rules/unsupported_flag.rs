@@ -61,9 +61,9 @@ fn check_cmake_standard(
     let given = used
         .invocation
         .word(used.invocation.definition("CMAKE_CXX_STANDARD")?)?;
-    // When the compilers first took the older ones has not been asked of them.
+    // Every compiler that a live runner can install has C++20, at least as a draft.
     let standard = Standard::parse(&given.text)
-        .filter(|standard| standard.language == Language::Cxx && standard.year >= 2020)?;
+        .filter(|standard| standard.language == Language::Cxx && standard.year > 2020)?;
     let compiler =
         exact_compiler(subject, used).filter(|compiler| standard.flag(compiler).is_none())?;
     let first = Request::new(

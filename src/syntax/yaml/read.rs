@@ -1,7 +1,9 @@
 //! Builds the tree from parser events. Only this file knows the parser.
 
+use std::rc::Rc;
+
 use granit_parser::{Event, Parser, StructureStyle, Tag};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::scalar::plain_value;
 use crate::diagnostic::{Outcome, error, syntax_error};
@@ -32,8 +34,26 @@ struct OpenCollection {
     start: usize,
     is_flow: bool,
     anchor: usize,
-    children: Vec<Node>,
+    /// Where its own begin among the children of all the open collections.
+    first_child: usize,
     extent: Extent,
+}
+
+/// The unquoted text so far. A workflow repeats its keys and most values, which then share their memory.
+#[derive(Default)]
+struct Words(FxHashSet<Rc<str>>);
+
+impl Words {
+    fn value(&mut self, text: &str) -> Value {
+        if let Some(known) = self.0.get(text) {
+            return Value::Text(known.clone());
+        }
+        let value = plain_value(text);
+        if let Value::Text(word) = &value {
+            self.0.insert(word.clone());
+        }
+        value
+    }
 }
 
 pub fn read(text: &str, file: FileId) -> Outcome<Node> {
@@ -54,7 +74,9 @@ fn build(text: &str, file: FileId, emit_comments: bool) -> Outcome<Document> {
         aliases: vec![],
     };
     let mut open: Vec<OpenCollection> = Vec::new();
+    let mut children: Vec<Node> = Vec::new();
     let mut anchors: FxHashMap<usize, (Node, Extent)> = FxHashMap::default();
+    let mut words = Words::default();
     let mut has_root = false;
     for event in Parser::new_from_str_with_options(text, options) {
         let (event, position) = event.map_err(|fault| {
@@ -93,7 +115,7 @@ fn build(text: &str, file: FileId, emit_comments: bool) -> Outcome<Document> {
                     start: range.start,
                     is_flow,
                     anchor: anchor_id,
-                    children: vec![],
+                    first_child: children.len(),
                     extent,
                 });
                 check_extent(
@@ -107,8 +129,7 @@ fn build(text: &str, file: FileId, emit_comments: bool) -> Outcome<Document> {
             }
             Event::SequenceEnd { .. } | Event::MappingEnd { .. } => {
                 let Some(done) = open.pop() else { continue };
-                let last_child = done
-                    .children
+                let last_child = children[done.first_child..]
                     .iter()
                     .map(|child| child.span.end())
                     .max()
@@ -120,10 +141,11 @@ fn build(text: &str, file: FileId, emit_comments: bool) -> Outcome<Document> {
                     last_child.max(done.start)
                 };
                 let is_map = matches!(event, Event::MappingEnd { .. });
+                let own = children.drain(done.first_child..);
                 let value = if is_map {
-                    mapping(done.children)?.into()
+                    mapping(own)?.into()
                 } else {
-                    Value::from(done.children)
+                    Value::List(own.collect())
                 };
                 (
                     Node::at(value, Span::new(file, done.start..end)),
@@ -143,7 +165,7 @@ fn build(text: &str, file: FileId, emit_comments: bool) -> Outcome<Document> {
                     .tag_start()
                     .and_then(|marker| marker.byte_offset())
                     .unwrap_or(range.start)..range.end;
-                let typed = scalar(text, style.is_plain(), tag.as_deref())
+                let typed = scalar(text, style.is_plain(), tag.as_deref(), &mut words)
                     .map_err(|fault| fault.at(Span::new(file, tagged)))?;
                 (
                     Node::at(typed, span),
@@ -166,7 +188,7 @@ fn build(text: &str, file: FileId, emit_comments: bool) -> Outcome<Document> {
                 // An action's version, and the comment that goes with it, are where the anchor is.
                 let key = open
                     .last()
-                    .and_then(|parent| parent.children.last()?.as_str());
+                    .and_then(|parent| children[parent.first_child..].last()?.as_str());
                 (
                     Node::at(
                         target.value.clone(),
@@ -193,7 +215,7 @@ fn build(text: &str, file: FileId, emit_comments: bool) -> Outcome<Document> {
         parent.extent.bytes += extent.bytes;
         parent.extent.depth = parent.extent.depth.max(extent.depth + 1);
         check_extent(parent.extent, span)?;
-        parent.children.push(node);
+        children.push(node);
     }
     Ok(document)
 }
@@ -220,10 +242,10 @@ fn check_extent(extent: Extent, span: Span) -> Outcome<()> {
     Ok(())
 }
 
-fn scalar(text: &str, is_plain: bool, tag: Option<&Tag>) -> Outcome<Value> {
+fn scalar(text: &str, is_plain: bool, tag: Option<&Tag>, words: &mut Words) -> Outcome<Value> {
     let Some(tag) = tag else {
         return Ok(if is_plain {
-            plain_value(text)
+            words.value(text)
         } else {
             text.into()
         });
@@ -242,9 +264,9 @@ fn scalar(text: &str, is_plain: bool, tag: Option<&Tag>) -> Outcome<Value> {
     }
 }
 
-fn mapping(children: Vec<Node>) -> Outcome<Map> {
+fn mapping(mut children: impl ExactSizeIterator<Item = Node>) -> Outcome<Map> {
     let mut entries = Vec::with_capacity(children.len() / 2);
-    let mut children = children.into_iter();
+
     while let Some((key, node)) = children.next().zip(children.next()) {
         let text = match key.value {
             Value::Text(text) if &*text == "<<" => {
