@@ -62,9 +62,12 @@ pub fn run(session: &Session) -> Finished {
         return Ok(());
     }
     if adoption.changes.is_empty() {
-        session
-            .console
-            .say("the generated files have the action versions of their sources");
+        session.console.say(
+            match write::drifts(session, &session.disk, &project, &rendered)?.is_empty() {
+                true => "the generated files have the action versions of their sources",
+                false => "found no action version to adopt; `matrixgen check` shows what differs",
+            },
+        );
         return Ok(());
     }
     let changed = Changed {

@@ -1,12 +1,14 @@
 //! `upgrade`.
 
+use std::rc::Rc;
+
 use super::session::Session;
 use super::stop::Finished;
 use super::write;
-use crate::catalogue::runner::Status;
+use crate::catalogue::runner::{Runner, Status};
 use crate::commands::diff::{self, Medium};
 use crate::commands::upgrade;
-use crate::ordered::IndexSet;
+use crate::ordered::IndexMap;
 use crate::project::files::{Changed, Files};
 use crate::project::load::Project;
 use crate::project::render::{Rendered, Trial};
@@ -22,16 +24,16 @@ pub fn run(session: &Session) -> Finished {
         return session.report(before.diagnostics, &before.project.sources);
     }
     let say = |line: String| session.console.say(&line);
-    let plan = upgrade::plan(&session.disk, &before);
+    let by_hand = in_handwritten_workflows(session, &before.project, &before.rendered);
+    let runners: Vec<Rc<Runner>> = by_hand.values().cloned().collect();
+    let plan = upgrade::plan(&session.disk, &before, &runners);
 
     let cannot_generate = |trial: &Trial| upgrade::lasting_errors(trial).next().is_some();
     if cannot_generate(&before) && plan.after.as_ref().is_none_or(cannot_generate) {
         // This reports the errors, and so writes nothing.
         return write_judged(session, before);
     }
-    in_handwritten_workflows(session, &before.project, &before.rendered)
-        .into_iter()
-        .for_each(say);
+    by_hand.into_keys().for_each(say);
     if plan.report.is_empty() {
         say("no template uses a retired or deprecated runner".to_owned());
         return Ok(());
@@ -106,12 +108,12 @@ fn write_judged(
     write::write(session, &project, &rendered, false)
 }
 
-/// `upgrade` edits only sources, but should not pass over these in silence.
+/// A line for each runner that is not live. `upgrade` edits only sources, but should not pass over these in silence.
 fn in_handwritten_workflows(
     session: &Session,
     project: &Project,
     rendered: &Rendered,
-) -> IndexSet<String> {
+) -> IndexMap<String, Rc<Runner>> {
     let paths = session
         .disk
         .yaml_paths(&project.config.folders.workflows)
@@ -129,10 +131,11 @@ fn in_handwritten_workflows(
             .runners
             .selected_by(&check.single.runs_on)
             .filter(|runner| runner.status != Status::Live)?;
-        Some(format!(
+        let line = format!(
             "{} is not generated: change {} to {} in it by hand",
             check.workflow.path, runner.label, runner.successor
-        ))
+        );
+        Some((line, runner.clone()))
     };
     inventory::checks(&workflows, &rendered.catalogue, Detail::NameAndRunner)
         .iter()

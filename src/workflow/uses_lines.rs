@@ -13,10 +13,11 @@ pub fn uses_lines(text: &str) -> Vec<(&str, &str)> {
         let indent = line.len() - code.len();
         let Some((key, value)) = code
             .split_once(':')
-            .filter(|(key, _)| !key.starts_with(['#', '<', '>']))
+            .filter(|(key, _)| !key.starts_with(['#', '<', '|', '>']))
         else {
             continue;
         };
+        let key = key.trim_matches(['\'', '"']);
         while parents
             .pop_if(|(parent_indent, _)| *parent_indent >= indent)
             .is_some()
@@ -27,7 +28,7 @@ pub fn uses_lines(text: &str) -> Vec<(&str, &str)> {
                 .iter()
                 .all(|(_, holder)| matches!(*holder, "steps" | "parallel"))
         {
-            found.push((id.trim_matches(['\'', '"']), value.trim()));
+            found.push((*id, value.trim()));
         }
         parents.push((indent, key));
     }
@@ -38,8 +39,8 @@ pub fn uses_lines(text: &str) -> Vec<(&str, &str)> {
 mod tests {
     #[test]
     fn finds_those_of_jobs_and_steps_and_no_other() {
-        let text = "env:\n  uses: no\njobs:\n  a:\n    uses: one\n  'y':\n    steps:\n      - uses: two # v2\n        with:\n          uses: no\n<<<<<<< HEAD: x\n      \
-            - run: |\n          uses: no\n          - uses: no\n      - name: n\n        uses: three\n      - parallel:\n          - uses: four\n";
+        let text = "env:\n  uses: no\njobs:\n  a:\n    uses: one\n  'y':\n    steps:\n      - uses: two # v2\n        with:\n          uses: no\n<<<<<<< HEAD: x\n||||||| parent (ci: y)\n      \
+            - run: |\n          uses: no\n          - uses: no\n      - name: n\n        \"uses\": three\n      - parallel:\n          - uses: four\n";
         assert_eq!(
             super::uses_lines(text),
             [

@@ -131,6 +131,10 @@ fn finds_a_mistake_however_it_is_written() {
         ),
         (
             "impossible-comparison",
+            "runs-on: own\nstrategy: {matrix: {x: [a]}}\nsteps: [{if: runner.os == 'Linux' || matrix.x == 'b', run: a}]",
+        ),
+        (
+            "impossible-comparison",
             "runs-on: own\nsteps: [{if: runner.os == 'ubuntu', run: a}]",
         ),
         (

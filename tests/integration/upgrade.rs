@@ -429,3 +429,41 @@ fn an_error_in_a_project_of_this_version_stops_it_before_any_edit() {
         "error[node-cannot-start]",
     );
 }
+
+#[test]
+fn a_label_stays_allowed_while_a_workflow_without_a_template_uses_it() {
+    let config = "allow-retired = ['macos-14']\n[matrix.m.axes]\nos = ['macos-14']\n";
+    let project = Project::new(config, &job("steps: [run: make]"));
+    project.write(
+        ".github/workflows/own.yml",
+        "on: push\njobs: {a: {runs-on: macos-14, steps: [run: x]}}",
+    );
+    assert_has(&project.succeeds("upgrade"), "own.yml is not generated");
+    assert_eq!(
+        project.read("matrix.toml"),
+        config.replace("os = ['macos-14']", "os = ['macos-15']")
+    );
+    project.succeeds("lint");
+}
+
+#[test]
+fn an_allow_comment_changes_no_text_and_no_recipe() {
+    let template = job(
+        "runs-on: ubuntu-24.04\nsteps: [{run: \"echo one\n  two\"}, {run: g++-12 -std=c++26 a.cpp}, recipe: old]",
+    );
+    let project = Project::new("matrix.m.axes.n = [1]\n", &template);
+    let (path, recipe) = (
+        ".github/templates/recipes/old.yml",
+        "runs: {steps: [run: apt install g++-7]}",
+    );
+    project.write(path, recipe);
+    assert_eq!(
+        project
+            .succeeds("upgrade")
+            .matches("a comment now allows it")
+            .count(),
+        2
+    );
+    assert_eq!(project.jobs()["t-1"]["steps"][0]["run"], "echo one two");
+    assert_eq!(project.read(path), recipe);
+}

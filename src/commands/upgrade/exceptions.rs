@@ -56,10 +56,16 @@ pub struct Exceptions<'a> {
     pub placings: Vec<Placing>,
     pub fates: Vec<Fate>,
     pub held: IndexMap<JobKey, String>,
+    /// Whether a workflow without a template is on the release too.
+    pub has_other_users: bool,
 }
 
 impl<'a> Exceptions<'a> {
-    pub fn none(release: &Release, checks: &'a [Check<'a>]) -> Self {
+    pub fn none(
+        release: &Release,
+        checks: &'a [Check<'a>],
+        in_other_workflows: &[Rc<Runner>],
+    ) -> Self {
         let placing = |check: &Check| {
             let is_label = |span: &Span| {
                 release.0.iter().any(|runner| {
@@ -97,6 +103,7 @@ impl<'a> Exceptions<'a> {
             placings: checks.iter().map(placing).collect(),
             fates: vec![Fate::Moves; checks.len()],
             held: IndexMap::default(),
+            has_other_users: in_other_workflows.iter().any(|runner| release.has(runner)),
         }
     }
 

@@ -67,11 +67,11 @@ impl Upgrade {
     }
 }
 
-/// `before` is of `files`, and must have no mistake.
-pub fn plan(files: &dyn Files, before: &Trial) -> Upgrade {
+/// `before` is of `files`, and must have no mistake. `in_other_workflows` are the runners of those that have no template.
+pub fn plan(files: &dyn Files, before: &Trial, in_other_workflows: &[Rc<Runner>]) -> Upgrade {
     let mut upgrade = Upgrade::default();
     raise_requirement(&mut upgrade, files, before);
-    move_releases(&mut upgrade, files, before);
+    move_releases(&mut upgrade, files, before, in_other_workflows);
     if upgrade.changes_version || before.project.config.requirement.is_none() {
         allow_errors(&mut upgrade, files, before);
     }
@@ -127,7 +127,12 @@ fn raise_requirement(upgrade: &mut Upgrade, files: &dyn Files, before: &Trial) {
     }
 }
 
-fn move_releases(upgrade: &mut Upgrade, files: &dyn Files, before: &Trial) {
+fn move_releases(
+    upgrade: &mut Upgrade,
+    files: &dyn Files,
+    before: &Trial,
+    in_other_workflows: &[Rc<Runner>],
+) {
     let mut tried: Vec<Rc<str>> = Vec::new();
     loop {
         let current = upgrade.after.as_ref().unwrap_or(before);
@@ -159,7 +164,7 @@ fn move_releases(upgrade: &mut Upgrade, files: &dyn Files, before: &Trial) {
                 changes: &upgrade.changes,
             },
             current,
-            &checks,
+            Exceptions::none(&release, &checks, in_other_workflows),
         );
         let names_before: IndexSet<String> = checks
             .into_iter()
@@ -191,10 +196,10 @@ fn move_release(
     release: &Release,
     files: &dyn Files,
     before: &Trial,
-    checks: &[Check],
+    mut exceptions: Exceptions,
 ) -> (Option<Success>, Vec<String>) {
     let catalogue = &before.rendered.catalogue;
-    let mut exceptions = Exceptions::none(release, checks);
+
     let losses = exceptions
         .movers()
         .filter_map(|position| loss_of_tool(position, &exceptions, &catalogue.runners))

@@ -79,6 +79,7 @@ impl<'a> Relabeller<'a> {
             .iter()
             .filter(|label| {
                 release.is_in(label)
+                    && !exceptions.has_other_users
                     && !(0..exceptions.checks.len()).any(|position| exceptions.stays(position))
             })
             .for_each(|label| relabeller.forget(label));

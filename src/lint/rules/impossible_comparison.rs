@@ -25,7 +25,7 @@ struct Test<'a> {
     wanted: &'a Value,
     /// `None` for `==`.
     search: Option<Function>,
-    /// Whether its failing is harmless by itself: it is negated, it picks between values, or another test for the same key stands beside it and holds.
+    /// Whether its failing is harmless by itself: it is negated, it picks between values, or another test of the cell stands beside it and holds.
     is_spare: bool,
 }
 
@@ -72,6 +72,7 @@ fn each_test<'a>(
             Expr::Chain(Logic::Or, operands) => operands
                 .iter()
                 .filter_map(Test::of)
+                .filter(|test| matches!(test.read, Expr::Read(Context::Matrix, _)))
                 .any(|test| test.values_if_impossible(matrix).is_none()),
             _ => false,
         };

@@ -79,8 +79,7 @@ pub fn parse(text: &str, file: FileId) -> Outcome<Recipe> {
             None => Ok(leaf.value.clone()),
         })?;
     }
-    let shape =
-        "a recipe has the shape of a composite action: `inputs`, and `steps` under `single_job`";
+    let shape = "a recipe has the shape of a composite action: `inputs`, and `steps` under `runs`";
     let map = root
         .expect_map("a recipe")
         .map_err(|fault| fault.help(shape))?;
