@@ -129,7 +129,11 @@ pub fn fold(
         .collect::<Outcome<Vec<_>>>();
     let mut scope = GroupScope::new(group, kept(values, faults)?, is_alone);
     loop {
-        let body = JobFolder::new(job).fold(&scope.binding(), faults);
+        let mut body = JobFolder::new(job).fold(&scope.binding(), faults);
+        // Cells in containers often form a job of their own, and the rest would read a key that none of them has.
+        if !group.iter().any(|instance| instance.has_container) {
+            body.fields.0.retain(|entry| &*entry.key != "container");
+        }
         let name = name(job, &scope, is_alone, faults);
         if scope.must_fold_again() {
             continue;

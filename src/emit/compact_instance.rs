@@ -16,6 +16,7 @@ pub struct CompactInstance<'a> {
     pub condition: Condition,
     pub steps: FoldedSteps,
     pub heading: Heading,
+    pub has_container: bool,
     pub signature: u64,
 }
 
@@ -55,6 +56,7 @@ impl<'a> CompactInstance<'a> {
             position,
             scope,
             condition,
+            has_container: body.fields.get("container").is_some(),
             steps: body.steps,
             heading,
             signature,

@@ -127,3 +127,17 @@ fn a_value_that_only_a_step_can_evaluate_matters_only_if_it_is_read() {
         "evaluated before it starts",
     );
 }
+
+#[test]
+fn a_job_none_of_whose_cells_has_a_container_names_none() {
+    let config = "matrix.m.platforms = [{ os = ['ubuntu', 'macos'] }, { os = 'ubuntu', container = 'ubuntu:22.04' }]";
+    let project = Project::new(config, &compact(&job("steps: [recipe: compiler]")));
+    let jobs = project.jobs();
+    let containers: Vec<_> = jobs
+        .as_object()
+        .unwrap()
+        .values()
+        .map(|job| job["container"].clone())
+        .collect();
+    assert_eq!(containers, [json!(null), json!("${{ matrix.container }}")]);
+}
