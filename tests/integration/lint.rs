@@ -401,3 +401,17 @@ fn a_script_past_the_limits_is_not_judged_on_a_part_of_it() {
     assert_eq!(findings(&script(install, 500)), []);
     assert_eq!(findings(&script(install, 6_000)), []);
 }
+
+#[test]
+fn a_processor_in_a_name_is_found_in_any_letter_case() {
+    for name in ["intel", "Intel", "INTEL", "X86_64", "AMD64"] {
+        let workflow = one_job(&format!(
+            "runs-on: macos-15\nname: macOS {name}\nsteps: [run: cmake -B build]"
+        ));
+        let rules: Vec<String> = findings(&workflow)
+            .into_iter()
+            .map(|(rule, _)| rule)
+            .collect();
+        assert_eq!(rules, ["wrong-processor"], "{name}");
+    }
+}

@@ -26,10 +26,7 @@ pub fn check(subject: &Subject, commands: &[Invocation], findings: &mut Findings
     let runner = job
         .runner
         .filter(|runner| runner.os == Some(Os::Macos) && job.platform.is_none())?;
-    // Every spelling has one of these, and most names have neither.
-    let name = Some(job.name)
-        .filter(|name| name.contains("64") || name.contains("ntel"))?
-        .to_ascii_lowercase();
+    let name = job.name.to_ascii_lowercase();
     let claim = INTEL.iter().find(|word| {
         name.match_indices(**word)
             .any(|(at, _)| !name[at + word.len()..].starts_with(char::is_alphanumeric))
