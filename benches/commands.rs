@@ -123,7 +123,10 @@ fn run(root: &Path, program: &str, arguments: &str) {
         .status();
     // `lint` exits with 1, since some of these cells repeat others.
     assert!(
-        status.unwrap().code() <= Some(i32::from(arguments == "lint")),
+        matches!(
+            (status.unwrap().code(), arguments),
+            (Some(0), _) | (Some(1), "lint")
+        ),
         "{arguments}"
     );
 }
