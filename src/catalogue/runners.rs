@@ -29,13 +29,9 @@ impl Runners {
             let Some(table) = diagnostics.take(node.expect_map("a runner")) else {
                 continue;
             };
-            let earlier = declared
-                .iter()
-                .position(|runner| runner.label.eq_ignore_ascii_case(label));
-            let mut runner = match (earlier, hosted_position(label)) {
-                (Some(position), _) => declared.remove(position),
-                (None, Some(position)) => Runner::hosted(HOSTED.at(position)),
-                (None, None) => Runner::unknown(label.clone()),
+            let mut runner = match hosted_position(label) {
+                Some(position) => Runner::hosted(HOSTED.at(position)),
+                None => Runner::unknown(label.clone()),
             };
             runner.span = *key_span;
             // What `arch` means depends on `os`.

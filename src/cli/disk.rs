@@ -174,9 +174,7 @@ impl Disk {
         };
         let target = self.resolve(&path)?;
         let folder = target.parent().unwrap_or(&self.root);
-        if !folder.is_dir() {
-            fs::create_dir_all(folder)?;
-        }
+        fs::create_dir_all(folder)?;
         let mut temporary: NamedTempFile = tempfile::Builder::new()
             .prefix(".matrixgen-")
             .make_in(folder, |temporary_path| File::create_new(temporary_path))?;

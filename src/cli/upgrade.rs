@@ -126,10 +126,10 @@ fn in_handwritten_workflows(
         .filter_map(|source| Workflow::read(&source, FileId::NONE).ok())
         .collect();
     let line = |check: &inventory::Check| {
-        let runner = rendered
-            .catalogue
-            .runners
-            .selected_by(&check.single.runs_on)
+        let runner = check
+            .single
+            .runner
+            .as_ref()
             .filter(|runner| runner.status != Status::Live)?;
         let line = format!(
             "{} is not generated: change {} to {} in it by hand",

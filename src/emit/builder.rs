@@ -9,18 +9,16 @@ use super::dependencies::{Dependencies, Placement};
 use super::fold_job::{JobFolder, assemble};
 use super::instance_scope::{InstanceScope, Partner};
 use super::job_ids::JobIds;
+use super::readers::Readers;
 use super::split::{self, FoldedInstance};
-use crate::catalogue::fact_paths::partner_path;
 use crate::checks::subject::Subject;
 use crate::checks::{self, linting};
 use crate::diagnostic::Diagnostics;
-use crate::digest::Digest;
-use crate::expr::{Access, Condition, Context};
+use crate::expr::{Condition, Context};
 use crate::lint::finding::Findings;
 use crate::lint::linter::Linter;
 use crate::lint::subject::Surroundings;
 use crate::matrix::Matrix;
-use crate::ordered::IndexSet;
 use crate::plan::instance::{Instance, Skipped};
 use crate::syntax::tree::Map;
 use crate::template::file::Template;
@@ -50,17 +48,8 @@ struct Builder<'a> {
     linter: Linter<'a>,
     /// For each job and instance, `cell.hash`, if anything reads it.
     hashes: Vec<Vec<Option<Rc<str>>>>,
-    /// For each job, those that need it.
-    dependents: Vec<Vec<Dependent<'a>>>,
+    readers: Readers<'a>,
     built: Built,
-}
-
-#[derive(Clone, Copy)]
-struct Dependent<'a> {
-    job: &'a TemplateJob<'a>,
-    position: usize,
-    /// Which of its needs this is.
-    need: usize,
 }
 
 /// A job of the template that is needed, and those of its instances that are waited for.
@@ -81,19 +70,11 @@ pub fn build(
     template
         .job_ids()
         .for_each(|id| ids.announce(id.to_string()));
-    let mut dependents = vec![Vec::new(); instances.len()];
     for (position, job) in template.ordered_jobs() {
         if job.strategy.matrix.is_some() && !job.strategy.is_compact {
             instances[position]
                 .iter()
                 .for_each(|instance| ids.announce(JobIds::of_cell(&job.id, &instance.cell.id)));
-        }
-        for (need, &needed) in job.needs.iter().enumerate() {
-            dependents[needed].push(Dependent {
-                job,
-                position,
-                need,
-            });
         }
     }
     let built = Built {
@@ -129,7 +110,7 @@ pub fn build(
             findings,
         ),
         hashes,
-        dependents,
+        readers: Readers::new(template, instances),
         built,
     };
     let mut is_sound = vec![false; instances.len()];
@@ -160,9 +141,9 @@ impl<'a> Builder<'a> {
                 .filter(|(_, instance)| instance.skipped != Skipped::Always)
         };
         let (generated, total): (Vec<_>, _) = (generated().collect(), generated().count());
-        let wants_hash = self.wants_hash(position, job);
+        let wants_hash = self.readers.want_hash(position, job);
         let audiences = if job.strategy.is_compact {
-            self.audiences(position)
+            self.readers.audiences(position)
         } else {
             Vec::new()
         };
@@ -463,63 +444,5 @@ impl<'a> Builder<'a> {
             },
             several => Partner::Several(several.len()),
         }
-    }
-
-    /// Hashing takes a second fold, so it is only done where someone may read the result.
-    fn wants_hash(&self, position: usize, job: &TemplateJob) -> bool {
-        let is_hash = |context: Context, path: &[Access]| {
-            context == Context::Cell && !path.first().is_some_and(|name| name.is("id"))
-        };
-        let has_computed_values = |job: &TemplateJob| {
-            job.strategy
-                .matrix
-                .is_some_and(|matrix| matrix.cells.iter().any(|cell| cell.has_expressions))
-        };
-        let reads_partners = |job: &TemplateJob| {
-            job.reads_any_path(|context, path| {
-                context == Context::Needs
-                    && partner_path(path).is_some_and(|(context, rest)| is_hash(context, rest))
-            })
-        };
-        job.reads_any_path(is_hash)
-            || has_computed_values(job)
-            || self.dependents[position].iter().any(|dependent| {
-                reads_partners(dependent.job) || has_computed_values(dependent.job)
-            })
-    }
-
-    /// For each instance, a digest of who reads its result or outputs as a partner.
-    /// One instance of a native matrix cannot be read, so instances with different readers must not share a job.
-    fn audiences(&self, position: usize) -> Vec<u64> {
-        let mut audiences = vec![0; self.instances[position].len()];
-        let id = self.template.jobs[position]
-            .as_ref()
-            .map_or("", |job| &job.id);
-        let reads_state = |context: Context, path: &[Access]| {
-            context == Context::Needs
-                && partner_path(path).is_none()
-                && path
-                    .first()
-                    .is_none_or(|job| job.key().is_none() || job.is(id))
-        };
-        for dependent in self.dependents[position]
-            .iter()
-            .filter(|dependent| dependent.job.reads_any_path(reads_state))
-        {
-            let waiting = self.instances[dependent.position].iter();
-            let sets: IndexSet<_> = waiting
-                .filter_map(|instance| instance.partners.get(dependent.need)?.as_ref())
-                .collect();
-            for (number, partners) in sets.into_iter().enumerate() {
-                partners.iter().for_each(|&at| {
-                    audiences[at] = Digest::new()
-                        .number(audiences[at])
-                        .number(dependent.position as u64)
-                        .number(number as u64)
-                        .finish()
-                });
-            }
-        }
-        audiences
     }
 }

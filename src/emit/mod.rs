@@ -14,5 +14,6 @@ pub mod fold_steps;
 pub mod group_scope;
 pub mod instance_scope;
 pub mod job_ids;
+pub mod readers;
 pub mod split;
 pub mod text;

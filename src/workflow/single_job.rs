@@ -7,7 +7,6 @@
 use std::rc::Rc;
 
 use super::expressions::Expressions;
-
 use super::job::{Job, without_empty_images};
 use super::known_steps::{KnownStep, KnownSteps, View};
 use super::names;

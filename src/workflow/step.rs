@@ -24,7 +24,6 @@ pub struct StepParts {
     pub recipe: Option<RecipeName>,
     size: OnceCell<Size>,
     script_lines: OnceCell<usize>,
-
     /// Where it is in its workflow's text, once some job has been written with it.
     pub written: OnceCell<Range<usize>>,
     facts: OnceCell<StepFacts>,

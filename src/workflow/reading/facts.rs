@@ -27,6 +27,7 @@ const HARMLESS_ACTIONS: &str = "actions/checkout,actions/cache*,actions/*-artifa
     hendrikmuhs/ccache-action,mozilla-actions/sccache-action,step-security/harden-runner,lukka/get-cmake,\
     jwlawson/actions-setup-cmake,seanmiddleditch/gha-setup-ninja,ashutoshvarma/setup-ninja,dtolnay/rust-toolchain,\
     Swatinem/rust-cache";
+
 pub struct StepFacts {
     /// `None` also for a built-in recipe's step: the catalogue has judged those.
     script: Option<Rc<ScriptFacts>>,
